@@ -1,0 +1,167 @@
+/* mpitime: annotate the regions of a program. C11 and C++.
+ *
+ * Nothing is recorded unless mpitime is turned on, by the `mpitime` command or by the parameter
+ * `enable`. Everything here may be called from any thread, before main() and before MPI_Init.
+ * Nothing here communicates, ends the program or changes errno. A function that returns int gives
+ * 0 on success and an errno value otherwise.
+ *
+ * Define MPITIME_DISABLE to compile all of it away; the program then needs no library.
+ */
+#ifndef MPITIME_H
+#define MPITIME_H
+
+#include <errno.h>
+#include <stdint.h>
+
+#ifndef MPITIME_DISABLE
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A region between two statements of one thread. `name` is a string literal. */
+#define MPITIME_BEGIN(name) MPITIME_CALL_SITE_(mpitime_site_begin, name)
+#define MPITIME_END(name) MPITIME_CALL_SITE_(mpitime_site_end, name)
+
+/* A region that ends with the enclosing block, however that is left. This is a declaration. */
+#define MPITIME_SCOPE(name) MPITIME_NUMBERED_SCOPE_(name, __COUNTER__)
+
+/* A region that ends at the next phase of its level, at MPITIME_PHASE_END or with its parent. */
+#define MPITIME_PHASE(name) MPITIME_CALL_SITE_(mpitime_site_phase, name)
+#define MPITIME_PHASE_END()                                                                        \
+    do {                                                                                           \
+        if (MPITIME_IS_ON_()) {                                                                    \
+            mpitime_site_phase_end();                                                              \
+        }                                                                                          \
+    } while (0)
+
+/* A region whose name is made at run time. The name is copied; a null name is ignored. */
+void mpitime_begin(const char *name);
+void mpitime_end(const char *name);
+
+/* Seconds since the library was loaded. Never runs backwards, and works when mpitime is off. */
+double mpitime_wtime(void);
+
+/* Sets a parameter, named with or without "mpitime_". The environment and the command's flags are
+ * stronger. Fails with EBUSY after the first annotation, query or MPI_Init, with ENOENT for an
+ * unknown parameter and with EINVAL for a bad value; a failed call changes no setting. */
+int mpitime_set(const char *parameter, const char *value);
+
+/* The seconds and calls of a region or MPI call in this process so far, over all of its paths. An
+ * open call counts up to now, and the time is that of the thread with the most. Either pointer may
+ * be null. Gives zeros and ENOENT for a name that was not recorded, as when mpitime is off. */
+int mpitime_query(const char *name, double *time, uint64_t *calls);
+
+/* The rest serves the macros. It is part of the ABI, but not for direct use. */
+
+struct mpitime_site {
+    const char *name;
+    uint32_t opaque[6];
+};
+
+extern int mpitime_on;
+
+/* A call through the PLT costs an extra jump. */
+#if defined(__has_attribute)
+#if __has_attribute(noplt)
+#define MPITIME_DIRECT_ __attribute__((noplt))
+#endif
+#endif
+#ifndef MPITIME_DIRECT_
+#define MPITIME_DIRECT_
+#endif
+
+MPITIME_DIRECT_ void mpitime_site_begin(struct mpitime_site *site);
+MPITIME_DIRECT_ void mpitime_site_end(struct mpitime_site *site);
+MPITIME_DIRECT_ void mpitime_site_scope(struct mpitime_site *site);
+void mpitime_site_phase(struct mpitime_site *site);
+void mpitime_site_phase_end(void);
+
+#define MPITIME_IS_ON_() __atomic_load_n(&mpitime_on, __ATOMIC_RELAXED)
+
+#define MPITIME_CALL_SITE_(function, name)                                                         \
+    do {                                                                                           \
+        static struct mpitime_site mpitime_site_ = {"" name, {0}};                                 \
+        if (MPITIME_IS_ON_()) {                                                                    \
+            function(&mpitime_site_);                                                              \
+        }                                                                                          \
+    } while (0)
+
+static inline struct mpitime_site *mpitime_scope_open_(struct mpitime_site *site)
+{
+    if (MPITIME_IS_ON_()) {
+        mpitime_site_scope(site);
+    }
+    return site;
+}
+
+static inline void mpitime_scope_close_(struct mpitime_site *const *site)
+{
+    if (MPITIME_IS_ON_()) {
+        mpitime_site_end(*site);
+    }
+}
+
+#define MPITIME_NUMBERED_SCOPE_(name, number) MPITIME_DECLARE_SCOPE_(name, number)
+#define MPITIME_DECLARE_SCOPE_(name, number)                                                       \
+    static struct mpitime_site mpitime_site_##number = {"" name, {0}};                             \
+    __attribute__((cleanup(mpitime_scope_close_),                                                  \
+                   unused)) struct mpitime_site *const mpitime_scope_##number =                    \
+        mpitime_scope_open_(&mpitime_site_##number)
+
+#ifdef __cplusplus
+}
+#endif
+
+#else /* MPITIME_DISABLE */
+
+#include <time.h>
+
+#define MPITIME_BEGIN(name) ((void)sizeof("" name))
+#define MPITIME_END(name) ((void)sizeof("" name))
+#define MPITIME_SCOPE(name) ((void)sizeof("" name))
+#define MPITIME_PHASE(name) ((void)sizeof("" name))
+#define MPITIME_PHASE_END() ((void)0)
+
+static inline void mpitime_begin(const char *name)
+{
+    (void)name;
+}
+
+static inline void mpitime_end(const char *name)
+{
+    (void)name;
+}
+
+static inline double mpitime_wtime(void)
+{
+    struct timespec now;
+#ifdef CLOCK_MONOTONIC
+    clock_gettime(CLOCK_MONOTONIC, &now);
+#else
+    timespec_get(&now, TIME_UTC);
+#endif
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static inline int mpitime_set(const char *parameter, const char *value)
+{
+    (void)parameter;
+    (void)value;
+    return 0;
+}
+
+static inline int mpitime_query(const char *name, double *time, uint64_t *calls)
+{
+    (void)name;
+    if (time) {
+        *time = 0;
+    }
+    if (calls) {
+        *calls = 0;
+    }
+    return ENOENT;
+}
+
+#endif /* MPITIME_DISABLE */
+#endif

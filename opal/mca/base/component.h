@@ -1,0 +1,44 @@
+/* Components, and the choice of one among a framework's. */
+#ifndef MPITIME_MCA_COMPONENT_H
+#define MPITIME_MCA_COMPONENT_H
+
+#include "opal/util/base.h"
+
+/* The first member of each framework's own descriptor. */
+struct mpitime_component {
+    const char *name;
+    const char *summary;
+    int priority; /* the highest that is allowed and available is chosen */
+
+    /* 0 if the component can serve on this machine; otherwise says why not. Null if it always
+     * can. It may run on any node, inside any program, so it must be quick and leave no trace. */
+    int (*probe)(struct mpitime_error *why_not);
+
+    const char *not_built; /* why configure left it out; set by the framework's table alone */
+};
+
+struct mpitime_framework {
+    const char *name;
+    const struct mpitime_component *const *components;
+    size_t count;
+};
+
+/* Why a component was or wasn't chosen. */
+struct mpitime_verdict {
+    bool available;
+    struct mpitime_error reason;
+};
+
+/* A request is empty for any component, "a,b" for one of these, or "^a,b" for any other. */
+int mpitime_component_check(const struct mpitime_framework *framework, const char *request,
+                            struct mpitime_error *error);
+
+/* Chooses a component, or returns null. An explicit request is never replaced by another
+ * component. With `verdicts`, one for each component in the framework's order, all are probed;
+ * without, only as many as it takes. */
+const struct mpitime_component *mpitime_component_select(const struct mpitime_framework *framework,
+                                                         const char *request,
+                                                         struct mpitime_verdict *verdicts,
+                                                         struct mpitime_error *error);
+
+#endif

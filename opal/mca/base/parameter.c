@@ -1,0 +1,192 @@
+/* The parameters' values: where they come from, and whether they are good. */
+#include "opal/mca/base/parameter.h"
+#include "opal/mca/base/parameter_file.h"
+#include "opal/util/environment.h"
+#include "opal/util/spelling.h"
+#include "opal/util/warnings.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+static struct {
+    char *value; /* null for the default; the origin follows its terminator */
+    enum mpitime_source source;
+} values[MPITIME_PARAMETER_COUNT];
+
+static const char *after_prefix(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+int mpitime_parameter_find(const char *name, const char *origin, struct mpitime_buffer *warnings)
+{
+    const char *bare = after_prefix(name, MPITIME_PARAMETER_PREFIX);
+    name = bare ? bare : name;
+    struct mpitime_nearest nearest = {0};
+    for (int id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
+        if (strcmp(mpitime_parameters[id].name, name) == 0) {
+            return id;
+        }
+        mpitime_nearest_consider(&nearest, name, mpitime_parameters[id].name);
+    }
+    mpitime_warn(warnings,
+                 "There is no parameter " MPITIME_PARAMETER_PREFIX "%.100s (from %s), so it is "
+                 "ignored. Did you mean " MPITIME_PARAMETER_PREFIX "%s?",
+                 name, origin, nearest.word);
+    return -1;
+}
+
+int mpitime_parameter_assign(enum mpitime_parameter_id id, const char *value,
+                             enum mpitime_source source, const char *origin)
+{
+    if (source < values[id].source) {
+        return 0;
+    }
+    char *copy = NULL;
+    if (asprintf(&copy, "%s%c%s", value, '\0', origin) < 0) {
+        return ENOMEM;
+    }
+    free(values[id].value);
+    values[id].value = copy;
+    values[id].source = source;
+    return 0;
+}
+
+struct mpitime_setting mpitime_parameter_setting(enum mpitime_parameter_id id)
+{
+    const char *value = values[id].value;
+    if (!value) {
+        return (struct mpitime_setting){mpitime_parameters[id].fallback, MPITIME_SOURCE_DEFAULT,
+                                        "default"};
+    }
+    return (struct mpitime_setting){value, values[id].source, value + strlen(value) + 1};
+}
+
+static void take_line(const char *name, const char *value, const char *origin, void *warnings)
+{
+    if (after_prefix(name, MPITIME_PARAMETER_PREFIX)) {
+        int id = mpitime_parameter_find(name, origin, warnings);
+        if (id >= 0) {
+            mpitime_parameter_assign((enum mpitime_parameter_id)id, value, MPITIME_SOURCE_FILE,
+                                     origin);
+        }
+    }
+}
+
+static void take_variable(const char *variable, struct mpitime_buffer *warnings)
+{
+    const char *equals = strchr(variable, '=');
+    if (equals && after_prefix(variable, MPITIME_PARAMETER_VARIABLE_PREFIX)) {
+        char origin[128];
+        snprintf(origin, sizeof origin, "%.*s", (int)(equals - variable), variable);
+        int id = mpitime_parameter_find(after_prefix(origin, "OMPI_MCA_"),
+                                        "--mca or the environment", warnings);
+        if (id >= 0) {
+            mpitime_parameter_assign((enum mpitime_parameter_id)id, equals + 1,
+                                     MPITIME_SOURCE_ENVIRONMENT, origin);
+        }
+    }
+}
+
+void mpitime_parameters_load(struct mpitime_buffer *warnings)
+{
+    if (getauxval(AT_SECURE)) {
+        return; /* a set-user-ID program takes no file names from whoever starts it */
+    }
+    mpitime_parameter_files_read(take_line, warnings);
+    for (char **variable = environ; variable && *variable; variable++) {
+        take_variable(*variable, warnings);
+    }
+}
+
+/* 1, 0, or -1 for neither. The words are those that Open MPI takes. */
+static int truth_of(const char *value)
+{
+    static const char *const words[][2] = {{"0", "1"}, {"false", "true"}, {"no", "yes"},
+                                           {"f", "t"}, {"n", "y"},        {"disabled", "enabled"}};
+    for (size_t i = 0; i < MPITIME_COUNT(words); i++) {
+        for (int truth = 0; truth <= 1; truth++) {
+            if (strcasecmp(value, words[i][truth]) == 0) {
+                return truth;
+            }
+        }
+    }
+    return *value ? -1 : 0;
+}
+
+bool mpitime_parameters_enabled(void)
+{
+    struct mpitime_setting enable = mpitime_parameter_setting(MPITIME_PARAMETER_ENABLE);
+    if (enable.source != MPITIME_SOURCE_DEFAULT) {
+        return truth_of(enable.value) != 0;
+    }
+    const char *open_mpi_switch = mpitime_environment("OMPI_TIMING_ENABLE");
+    return open_mpi_switch && truth_of(open_mpi_switch) == 1;
+}
+
+static int check_choice(const char *choices, const char *value, struct mpitime_error *why)
+{
+    struct mpitime_buffer valid = {0};
+    mpitime_strings_split(&valid, choices);
+    bool found = mpitime_strings_contain(&valid, value);
+    mpitime_buffer_free(&valid);
+    return found ? 0 : mpitime_fail(why, EINVAL, "'%.100s' is not one of %s", value, choices);
+}
+
+static int check_pairs(const char *value, struct mpitime_error *why)
+{
+    struct mpitime_buffer pairs = {0};
+    int status = 0;
+    mpitime_strings_split(&pairs, value);
+    MPITIME_EACH_STRING (pair, &pairs) {
+        if (pair[0] == '=' || !strchr(pair, '=')) {
+            status = mpitime_fail(why, EINVAL, "'%.100s' is not of the form key=value", pair);
+        }
+    }
+    mpitime_buffer_free(&pairs);
+    return status;
+}
+
+static int check_type(const struct mpitime_parameter *parameter, const char *value,
+                      struct mpitime_error *why)
+{
+    switch (parameter->type) {
+    case MPITIME_TYPE_BOOLEAN:
+        return truth_of(value) >= 0 ? 0 : check_choice("0, 1, false, true, no, yes", value, why);
+    case MPITIME_TYPE_CHOICE:
+        return check_choice(parameter->choices, value, why);
+    case MPITIME_TYPE_COMPONENTS:
+        return mpitime_component_check(parameter->framework, value, why);
+    case MPITIME_TYPE_PAIRS:
+        return check_pairs(value, why);
+    case MPITIME_TYPE_TEXT:
+    case MPITIME_TYPE_LIST:
+        break;
+    }
+    return 0;
+}
+
+int mpitime_parameter_check(enum mpitime_parameter_id id, const char *value, const char *origin,
+                            struct mpitime_error *error)
+{
+    struct mpitime_error why;
+    int status = check_type(&mpitime_parameters[id], value, &why);
+    if (status != 0) {
+        mpitime_fail(error, status, "bad " MPITIME_PARAMETER_PREFIX "%s (from %s): %s",
+                     mpitime_parameters[id].name, origin, why.text);
+    }
+    return status;
+}
+
+int mpitime_parameters_check(struct mpitime_error *error)
+{
+    int status = 0;
+    for (enum mpitime_parameter_id id = 0; id < MPITIME_PARAMETER_COUNT && status == 0; id++) {
+        struct mpitime_setting setting = mpitime_parameter_setting(id);
+        status = mpitime_parameter_check(id, setting.value, setting.origin, error);
+    }
+    return status;
+}

@@ -1,0 +1,62 @@
+/* The table of parameters. */
+#include "opal/mca/base/parameter.h"
+#include "opal/mca/timer/base/base.h"
+
+const struct mpitime_parameter mpitime_parameters[MPITIME_PARAMETER_COUNT] = {
+    [MPITIME_PARAMETER_ENABLE] =
+        {
+            .name = "enable",
+            .type = MPITIME_TYPE_BOOLEAN,
+            .fallback = "0",
+            .help = "record and report",
+        },
+    [MPITIME_PARAMETER_TIMER] =
+        {
+            .name = "timer",
+            .type = MPITIME_TYPE_COMPONENTS,
+            .framework = &mpitime_timer_framework,
+            .fallback = "",
+            .help = "timers to choose from: tsc, a list tsc,posix, or exclusions ^tsc",
+            .flag = {.name = "timer", .argument = "LIST"},
+        },
+    [MPITIME_PARAMETER_REPORT] =
+        {
+            .name = "report",
+            .type = MPITIME_TYPE_CHOICE,
+            .choices = "full, line, none",
+            .fallback = "full",
+            .help = "the text on standard error: full, line or none",
+            .flag = {.name = "quiet", .letter = 'q', .implies = "none", .help = "print no report"},
+        },
+    [MPITIME_PARAMETER_OUTPUT] =
+        {
+            .name = "output",
+            .type = MPITIME_TYPE_LIST,
+            .fallback = "",
+            .help = "files to write, .txt or .json; %j is the job, %u the user, %d the date",
+            .flag = {.name = "output", .letter = 'o', .argument = "FILE"},
+        },
+    [MPITIME_PARAMETER_ARCHIVE] =
+        {
+            .name = "archive",
+            .type = MPITIME_TYPE_TEXT,
+            .fallback = "",
+            .help = "a folder that also gets each job's JSON; its failures are silent",
+        },
+    [MPITIME_PARAMETER_LABEL] =
+        {
+            .name = "label",
+            .type = MPITIME_TYPE_PAIRS,
+            .fallback = "",
+            .help = "facts about the run to keep in the result, such as commit=1a2b3c",
+            .flag = {.name = "label", .argument = "KEY=VALUE"},
+        },
+    [MPITIME_PARAMETER_EXCLUDE] =
+        {
+            .name = "exclude",
+            .type = MPITIME_TYPE_LIST,
+            .fallback = "",
+            .help = "regions and MPI calls to leave untimed, such as 'MPI_Test*'",
+            .flag = {.name = "exclude", .argument = "GLOB"},
+        },
+};

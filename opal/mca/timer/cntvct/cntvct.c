@@ -1,0 +1,25 @@
+/* The aarch64 generic timer. */
+#include "opal/mca/timer/cntvct/inline.h"
+#include "opal/mca/timer/timer.h"
+
+/* The architecture makes the counter invariant, so the kernel's word is all that is needed. */
+static int probe(struct mpitime_error *why_not)
+{
+    return mpitime_timer_kernel_agrees("arch_sys_counter", why_not);
+}
+
+static double stated_rate(void)
+{
+    uint64_t hertz;
+    __asm__ volatile("mrs %0, cntfrq_el0" : "=r"(hertz));
+    return (double)hertz;
+}
+
+const struct mpitime_timer mpitime_timer_cntvct = {
+    .component = {.name = "cntvct",
+                  .summary = "the aarch64 generic timer",
+                  .priority = 80,
+                  .probe = probe},
+    .read = mpitime_timer_read_inline,
+    .stated_rate = stated_rate,
+};

@@ -1,0 +1,23 @@
+/* What a timer component provides. docs/timers.md says how to add one. */
+#ifndef MPITIME_MCA_TIMER_H
+#define MPITIME_MCA_TIMER_H
+
+#include "opal/mca/base/component.h"
+
+/* The component in the folder NAME defines `const struct mpitime_timer mpitime_timer_NAME`. */
+struct mpitime_timer {
+    struct mpitime_component component;
+
+    /* A count that rises steadily, the same on every core. It may start anywhere, and wrap. */
+    uint64_t (*read)(void);
+
+    /* The ticks a second that the source claims; null or 0 if it claims nothing. The claim is
+     * checked against the reference clock, never just believed. */
+    double (*stated_rate)(void);
+};
+
+/* For probes. 0 if the kernel keeps its own time by the clock source called `expected`: it watches
+ * that counter for drift between cores, and leaves it if there is any. */
+int mpitime_timer_kernel_agrees(const char *expected, struct mpitime_error *why_not);
+
+#endif

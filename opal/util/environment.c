@@ -1,0 +1,51 @@
+/* What the environment says of this process. */
+#include "opal/util/environment.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+const char *mpitime_environment(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static long number(const char *name)
+{
+    const char *value = name ? mpitime_environment(name) : NULL;
+    return value ? strtol(value, NULL, 10) : -1;
+}
+
+struct mpitime_placement mpitime_environment_placement(void)
+{
+    /* mpirun may itself run under srun, so the nearest launcher comes first. A batch script has
+     * SLURM_PROCID too, but no step. */
+    static const struct {
+        const char *sign, *rank, *local_rank;
+    } launchers[] = {
+        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK"},
+        {"PMI_RANK", "PMI_RANK", "MPI_LOCALRANKID"},
+        {"SLURM_STEP_ID", "SLURM_PROCID", "SLURM_LOCALID"},
+        {"PMIX_RANK", "PMIX_RANK", NULL},
+    };
+    for (size_t i = 0; i < MPITIME_COUNT(launchers); i++) {
+        if (mpitime_environment(launchers[i].sign) && mpitime_environment(launchers[i].rank)) {
+            return (struct mpitime_placement){number(launchers[i].rank),
+                                              number(launchers[i].local_rank)};
+        }
+    }
+    return (struct mpitime_placement){-1, -1};
+}
+
+struct mpitime_start mpitime_environment_start(void)
+{
+    const char *value = mpitime_environment(MPITIME_VARIABLE_STARTED);
+    char *rest = NULL;
+    struct mpitime_start start = {0};
+    if (value && strtol(value, &rest, 10) == getpid()) {
+        start.by_command = true;
+        start.date = strtoull(rest, &rest, 10);
+        start.supervised = strtol(rest, NULL, 10) != 0;
+    }
+    return start;
+}

@@ -1,0 +1,31 @@
+/* What the environment says of this process: where a launcher put it, and what the command passed
+ * on. Parameters are read in opal/mca/base. */
+#ifndef MPITIME_UTIL_ENVIRONMENT_H
+#define MPITIME_UTIL_ENVIRONMENT_H
+
+#include "opal/util/base.h"
+
+/* The command's private words to the library. They may change with any release. */
+#define MPITIME_VARIABLE_FOLDER "MPITIME_PRIVATE_FOLDER"         /* where the command started */
+#define MPITIME_VARIABLE_SUPERVISOR "MPITIME_PRIVATE_SUPERVISOR" /* the name of its socket */
+#define MPITIME_VARIABLE_STARTED "MPITIME_PRIVATE_STARTED"       /* "pid date supervised" */
+
+/* Null if unset or empty, and in a set-user-ID program. */
+const char *mpitime_environment(const char *name);
+
+struct mpitime_placement {
+    long rank;       /* in the job, or -1 if no launcher started this process or an ancestor */
+    long local_rank; /* on this node, or -1 if unknown */
+};
+
+struct mpitime_placement mpitime_environment_placement(void);
+
+struct mpitime_start {
+    bool by_command; /* this is the process that the command started, through any exec */
+    bool supervised;
+    uint64_t date; /* of the command's exec */
+};
+
+struct mpitime_start mpitime_environment_start(void);
+
+#endif

@@ -1,0 +1,11 @@
+/* A short list of warnings for the report, each there once however many ranks raise it. */
+#ifndef MPITIME_UTIL_WARNINGS_H
+#define MPITIME_UTIL_WARNINGS_H
+
+#include "opal/util/buffer.h"
+
+/* Adds a warning to a list of strings. A full list ends with one that says so. */
+void mpitime_warn(struct mpitime_buffer *warnings, const char *format, ...) MPITIME_PRINTF(2);
+void mpitime_warnings_merge(struct mpitime_buffer *into, const struct mpitime_buffer *from);
+
+#endif
