@@ -1,0 +1,114 @@
+/* The ways in which two records of a region become one. */
+#include "opal/profile/figures.h"
+
+struct mpitime_spread mpitime_spread_of(double value, int rank)
+{
+    return (struct mpitime_spread){value, value, value, 0, rank, rank};
+}
+
+double mpitime_spread_deviation(const struct mpitime_spread *spread, uint64_t ranks)
+{
+    if (ranks == 0 || spread->squares <= 0) {
+        return 0;
+    }
+    /* Newton's square root, since sqrt() would bring in libm. Halving the exponent starts it within
+     * 6%, and each step doubles the correct digits. */
+    double variance = spread->squares / (double)ranks;
+    union {
+        double value;
+        uint64_t bits;
+    } root = {variance};
+    root.bits = (root.bits >> 1) + (UINT64_C(1023) << 51);
+    for (int step = 0; step < 4; step++) {
+        root.value = (root.value + variance / root.value) / 2;
+    }
+    return root.value;
+}
+
+/* Distances from the mean are carried, not a sum of squares, which would lose the deviation of
+ * ranks that differ by microseconds after hours. */
+static void merge_spread(struct mpitime_spread *into, uint64_t into_ranks,
+                         const struct mpitime_spread *from, uint64_t from_ranks)
+{
+    if (from->min < into->min || (from->min == into->min && from->min_rank < into->min_rank)) {
+        into->min = from->min;
+        into->min_rank = from->min_rank;
+    }
+    if (from->max > into->max || (from->max == into->max && from->max_rank < into->max_rank)) {
+        into->max = from->max;
+        into->max_rank = from->max_rank;
+    }
+    double distance = from->mean - into->mean;
+    double share = (double)from_ranks / (double)(into_ranks + from_ranks);
+    into->mean += distance * share;
+    into->squares += from->squares + distance * distance * share * (double)into_ranks;
+}
+
+struct mpitime_work mpitime_work_of(double work, double span)
+{
+    work = MPITIME_MAX(work, 0);
+    return (struct mpitime_work){1, work, work, MPITIME_MAX(span, work)};
+}
+
+void mpitime_work_merge(struct mpitime_work *into, const struct mpitime_work *from)
+{
+    into->ranks += from->ranks;
+    into->sum += from->sum;
+    into->max = MPITIME_MAX(into->max, from->max);
+    into->longest_span = MPITIME_MAX(into->longest_span, from->longest_span);
+}
+
+struct mpitime_efficiency mpitime_work_efficiency(const struct mpitime_work *work)
+{
+    if (work->ranks == 0 || work->max <= 0) {
+        return (struct mpitime_efficiency){MPITIME_UNMEASURED, MPITIME_UNMEASURED,
+                                           MPITIME_UNMEASURED};
+    }
+    double mean = work->sum / (double)work->ranks;
+    return (struct mpitime_efficiency){mean / work->longest_span, mean / work->max,
+                                       work->max / work->longest_span};
+}
+
+/* The part that all merges share. Returns false if that was all there is to do. */
+static bool merge_counts(struct mpitime_figures *into, const struct mpitime_figures *from)
+{
+    if (from->ranks == 0) {
+        return false;
+    }
+    if (into->ranks == 0) {
+        *into = *from;
+        return false;
+    }
+    into->calls += from->calls;
+    into->bytes += from->bytes;
+    into->thread_time += from->thread_time;
+    into->shortest = MPITIME_MIN(into->shortest, from->shortest);
+    into->longest = MPITIME_MAX(into->longest, from->longest);
+    mpitime_work_merge(&into->work, &from->work);
+    return true;
+}
+
+void mpitime_figures_merge_paths(struct mpitime_figures *into, const struct mpitime_figures *from)
+{
+    if (merge_counts(into, from)) {
+        into->time = mpitime_spread_of(into->time.max + from->time.max, into->time.max_rank);
+        into->self = mpitime_spread_of(into->self.max + from->self.max, into->self.max_rank);
+    }
+}
+
+void mpitime_figures_merge_lanes(struct mpitime_figures *into, const struct mpitime_figures *from)
+{
+    if (merge_counts(into, from) && from->time.max > into->time.max) {
+        into->time = from->time;
+        into->self = from->self;
+    }
+}
+
+void mpitime_figures_merge_ranks(struct mpitime_figures *into, const struct mpitime_figures *from)
+{
+    if (merge_counts(into, from)) {
+        merge_spread(&into->time, into->ranks, &from->time, from->ranks);
+        merge_spread(&into->self, into->ranks, &from->self, from->ranks);
+        into->ranks += from->ranks;
+    }
+}

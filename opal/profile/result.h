@@ -1,0 +1,97 @@
+/* The result of a job: its facts, its ranks and its profile. Every report is made from one. */
+#ifndef MPITIME_PROFILE_RESULT_H
+#define MPITIME_PROFILE_RESULT_H
+
+#include "opal/profile/profile.h"
+
+#include <limits.h>
+
+enum {
+    MPITIME_RESULT_VERSION = 1
+};
+
+#define MPITIME_FINALIZE_NAME "MPI_Finalize"
+
+enum mpitime_phase {
+    MPITIME_PHASE_LAUNCH,
+    MPITIME_PHASE_STARTUP,
+    MPITIME_PHASE_COMPUTE,
+    MPITIME_PHASE_MPI,
+    MPITIME_PHASE_PAUSED,
+    MPITIME_PHASE_SHUTDOWN,
+    MPITIME_PHASE_COUNT
+};
+
+struct mpitime_phase_name {
+    const char *key, *label; /* in JSON, and in the text */
+};
+
+extern const struct mpitime_phase_name mpitime_phase_names[MPITIME_PHASE_COUNT];
+
+/* Plain data of a fixed size, as it is gathered. Times are seconds or MPITIME_UNMEASURED. */
+struct mpitime_rank {
+    char host[72];
+    char timer[24]; /* empty if the rank could not time */
+    double wall;
+    double phases[MPITIME_PHASE_COUNT];
+    double clock_cost;   /* an estimate for all its reads, on the thread with the most */
+    uint64_t steps_back; /* of its timer, within a call */
+};
+
+/* Plain data too. An empty text or a count of 0 is unknown. */
+struct mpitime_job {
+    char id[128];
+    char start[32];
+    char user[64];
+    char mpi[128]; /* empty if the program did not use MPI */
+    char mpitime[32];
+    char timer[96];
+    char unit[16];
+    int ranks, nodes;
+    bool complete;
+    double wall;
+    double phases[MPITIME_PHASE_COUNT];
+    struct mpitime_work work;
+    double clock_cost, report_cost; /* our own distortion, a rank */
+
+    /* Not reported: where the files go. */
+    char folder[PATH_MAX];
+    bool secondary; /* another result may have the plain file names, so these get the id */
+};
+
+struct mpitime_result {
+    struct mpitime_job job;
+    struct mpitime_buffer command, warnings;  /* lists of strings */
+    struct mpitime_buffer parameters, labels; /* lists of "key=value" */
+    struct mpitime_rank *ranks;
+    size_t rank_count; /* job.ranks, or 0 if none reported */
+    struct mpitime_profile profile;
+};
+
+#define MPITIME_COPY_TEXT(field, text) mpitime_copy_text(field, sizeof(field), text)
+void mpitime_copy_text(char *field, size_t size, const char *text);
+
+/* These start with everything unmeasured. */
+void mpitime_rank_start(struct mpitime_rank *rank);
+void mpitime_result_start(struct mpitime_result *result);
+
+/* The value of a parameter that was set for the job, or "". */
+const char *mpitime_result_parameter(const struct mpitime_result *result, const char *name);
+
+/* Works out the job's figures from those of its ranks. */
+int mpitime_result_summarize(struct mpitime_result *result);
+
+/* Adds what rank 0 alone could time, after the ranks were collected: the collection itself and
+ * MPI's teardown. The ranks go through both together, so each is given rank 0's times. */
+void mpitime_result_add_teardown(struct mpitime_result *result, double collection, double teardown);
+
+/* Adds what the supervising command saw: that the launcher ran for `wall` seconds, and had run for
+ * `age` when the result was made. */
+void mpitime_result_add_launch(struct mpitime_result *result, double age, double wall);
+
+int mpitime_result_pack(const struct mpitime_result *result, struct mpitime_buffer *out);
+int mpitime_result_unpack(struct mpitime_result *result, struct mpitime_block packed);
+
+void mpitime_result_free(struct mpitime_result *result);
+
+#endif

@@ -1,0 +1,180 @@
+/* The job's own figures: phases, efficiency and wall time, from those of its ranks. */
+#include "opal/profile/result.h"
+#include "opal/util/warnings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define TEARDOWN_NAME "teardown, as timed on rank 0"
+
+static int compare_hosts(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static int count_nodes(struct mpitime_result *result)
+{
+    const char **hosts = malloc((result->rank_count + 1) * sizeof *hosts);
+    if (!hosts) {
+        return ENOMEM;
+    }
+    for (size_t i = 0; i < result->rank_count; i++) {
+        hosts[i] = result->ranks[i].host;
+    }
+    qsort(hosts, result->rank_count, sizeof *hosts, compare_hosts);
+    result->job.nodes = 0;
+    for (size_t i = 0; i < result->rank_count; i++) {
+        result->job.nodes += i == 0 || strcmp(hosts[i], hosts[i - 1]) != 0;
+    }
+    free(hosts);
+    return 0;
+}
+
+static void name_timers(struct mpitime_result *result)
+{
+    struct mpitime_buffer seen = {0};
+    struct mpitime_buffer joined = {0};
+    for (size_t i = 0; i < result->rank_count; i++) {
+        const char *timer = result->ranks[i].timer;
+        if (*timer && !mpitime_strings_contain(&seen, timer)) {
+            mpitime_strings_add(&seen, timer);
+            mpitime_buffer_printf(&joined, "%s%s", joined.length ? "," : "", timer);
+        }
+    }
+    MPITIME_COPY_TEXT(result->job.timer, mpitime_buffer_string(&joined));
+    mpitime_buffer_free(&seen);
+    mpitime_buffer_free(&joined);
+}
+
+struct mean {
+    double sum;
+    size_t count;
+};
+
+static void mean_add(struct mean *mean, double value)
+{
+    if (mpitime_is_measured(value)) {
+        mean->sum += value;
+        mean->count++;
+    }
+}
+
+static double mean_of(struct mean mean)
+{
+    return mean.count > 0 ? mean.sum / (double)mean.count : MPITIME_UNMEASURED;
+}
+
+static double mean_phase(const struct mpitime_result *result, enum mpitime_phase phase)
+{
+    struct mean mean = {0};
+    for (size_t i = 0; i < result->rank_count; i++) {
+        mean_add(&mean, result->ranks[i].phases[phase]);
+    }
+    return mean_of(mean);
+}
+
+static struct mpitime_work job_work(const struct mpitime_result *result)
+{
+    struct mpitime_work all = {0};
+    for (size_t i = 0; i < result->rank_count; i++) {
+        const double *phases = result->ranks[i].phases;
+        double compute = phases[MPITIME_PHASE_COMPUTE];
+        if (!mpitime_is_measured(compute)) {
+            return (struct mpitime_work){0}; /* the missing rank may be the one that others await */
+        }
+        struct mpitime_work own = mpitime_work_of(compute, compute + phases[MPITIME_PHASE_MPI]);
+        mpitime_work_merge(&all, &own);
+    }
+    return all;
+}
+
+int mpitime_result_summarize(struct mpitime_result *result)
+{
+    struct mpitime_job *job = &result->job;
+    struct mean clock_cost = {0};
+    uint64_t steps_back = 0;
+    for (size_t i = 0; i < result->rank_count; i++) {
+        job->wall = MPITIME_MAX(job->wall, result->ranks[i].wall);
+        mean_add(&clock_cost, result->ranks[i].clock_cost);
+        steps_back += result->ranks[i].steps_back;
+    }
+    job->ranks = (int)result->rank_count;
+    job->clock_cost = mean_of(clock_cost);
+    job->work = job_work(result);
+
+    /* Launch and shutdown are known only later. */
+    for (enum mpitime_phase phase = MPITIME_PHASE_STARTUP; phase < MPITIME_PHASE_SHUTDOWN;
+         phase++) {
+        job->phases[phase] = mean_phase(result, phase);
+    }
+    if (steps_back > 0) {
+        mpitime_warn(&result->warnings,
+                     "The timer stepped back in %" PRIu64 " call%s, counted as taking no time. "
+                     "The posix timer never does.",
+                     steps_back, steps_back == 1 ? "" : "s");
+    }
+    name_timers(result);
+    return count_nodes(result);
+}
+
+static void lengthen(double *figure, double seconds)
+{
+    if (mpitime_is_measured(*figure)) {
+        *figure += seconds;
+    }
+}
+
+static void add_teardown_row(struct mpitime_profile *profile, double teardown)
+{
+    uint32_t finalize =
+        mpitime_tree_find(&profile->tree, MPITIME_NONE, MPITIME_FINALIZE_NAME, MPITIME_KIND_MPI);
+    uint32_t row = finalize == MPITIME_NONE ? MPITIME_NONE
+                                            : mpitime_profile_add(profile, finalize, TEARDOWN_NAME,
+                                                                  MPITIME_KIND_RUNTIME);
+    if (row == MPITIME_NONE) {
+        return;
+    }
+    struct mpitime_spread spread = mpitime_spread_of(teardown, 0);
+    profile->regions.at[row] = (struct mpitime_figures){.ranks = 1,
+                                                        .calls = 1,
+                                                        .time = spread,
+                                                        .self = spread,
+                                                        .thread_time = teardown,
+                                                        .shortest = teardown,
+                                                        .longest = teardown};
+    struct mpitime_figures *whole = &profile->regions.at[finalize];
+    double *times[] = {&whole->time.min, &whole->time.mean, &whole->time.max, &whole->shortest,
+                       &whole->longest};
+    for (size_t i = 0; i < MPITIME_COUNT(times); i++) {
+        *times[i] += teardown;
+    }
+    whole->thread_time += teardown * (double)whole->ranks;
+}
+
+void mpitime_result_add_teardown(struct mpitime_result *result, double collection, double teardown)
+{
+    for (size_t i = 0; i < result->rank_count; i++) {
+        lengthen(&result->ranks[i].wall, collection + teardown);
+        lengthen(&result->ranks[i].phases[MPITIME_PHASE_SHUTDOWN], collection + teardown);
+    }
+    lengthen(&result->job.wall, collection + teardown);
+    result->job.phases[MPITIME_PHASE_SHUTDOWN] = mean_phase(result, MPITIME_PHASE_SHUTDOWN);
+    result->job.report_cost = collection;
+    add_teardown_row(&result->profile, teardown);
+}
+
+void mpitime_result_add_launch(struct mpitime_result *result, double age, double wall)
+{
+    /* The ranks end together, so their mean life before that is the mean moment of their start. */
+    struct mean life = {0};
+    for (size_t i = 0; i < result->rank_count; i++) {
+        mean_add(&life, result->ranks[i].wall);
+    }
+    struct mpitime_job *job = &result->job;
+    if (life.count > 0 && mean_of(life) <= age && age <= wall) {
+        job->phases[MPITIME_PHASE_LAUNCH] = age - mean_of(life);
+        lengthen(&job->phases[MPITIME_PHASE_SHUTDOWN], wall - age);
+    }
+    job->wall = wall;
+}

@@ -1,0 +1,103 @@
+/* The annotations of mpitime.h. */
+#include "mpitime.h"
+#include "opal/record/names.h"
+#include "opal/record/region.h"
+#include "opal/record/session.h"
+
+#define COLD __attribute__((noinline, cold))
+
+/* A site keeps its name's key. Until it has one, the hot path finds no node with key 0. */
+#define KEY_OF(site) ((site)->opaque[0])
+
+static uint32_t key_for(const char *name, unsigned flags)
+{
+    return name && mpitime_session_annotate() ? mpitime_name_key(name, MPITIME_KIND_USER, flags)
+                                              : 0;
+}
+
+static uint32_t resolve(struct mpitime_site *site, unsigned flags)
+{
+    uint32_t key = MPITIME_ACQUIRE(KEY_OF(site));
+    if (!key) {
+        key = key_for(site->name, flags);
+        MPITIME_PUBLISH(KEY_OF(site), key);
+    }
+    return key;
+}
+
+COLD static void begin_slowly(struct mpitime_site *site, unsigned flags)
+{
+    mpitime_region_enter(resolve(site, flags));
+}
+
+COLD static void end_slowly(struct mpitime_site *site)
+{
+    mpitime_region_leave(resolve(site, 0));
+}
+
+MPITIME_HOT void begin_site(struct mpitime_site *site, unsigned flags)
+{
+    struct mpitime_lane *lane = mpitime_thread_lane;
+    if (!mpitime_lane_is_hot(lane) || !mpitime_region_try_enter(lane, MPITIME_PEEK(KEY_OF(site)))) {
+        begin_slowly(site, flags);
+    }
+}
+
+void mpitime_site_begin(struct mpitime_site *site)
+{
+    begin_site(site, 0);
+}
+
+void mpitime_site_scope(struct mpitime_site *site)
+{
+    begin_site(site, MPITIME_NAME_SCOPED);
+}
+
+void mpitime_site_end(struct mpitime_site *site)
+{
+    struct mpitime_lane *lane = mpitime_thread_lane;
+    if (!mpitime_lane_is_hot(lane) || !mpitime_region_try_leave(lane, MPITIME_PEEK(KEY_OF(site)))) {
+        end_slowly(site);
+    }
+}
+
+void mpitime_site_phase(struct mpitime_site *site)
+{
+    mpitime_region_next_phase(resolve(site, 0));
+}
+
+void mpitime_site_phase_end(void)
+{
+    if (mpitime_session_annotate()) {
+        mpitime_region_end_phase();
+    }
+}
+
+void mpitime_begin(const char *name)
+{
+    struct mpitime_lane *lane = mpitime_thread_lane;
+    if (mpitime_lane_is_hot(lane) && name &&
+        mpitime_region_try_enter(lane, mpitime_name_find(name, MPITIME_KIND_USER))) {
+        return;
+    }
+    if (MPITIME_IS_ON_()) {
+        mpitime_region_enter(key_for(name, 0));
+    }
+}
+
+void mpitime_end(const char *name)
+{
+    struct mpitime_lane *lane = mpitime_thread_lane;
+    if (mpitime_lane_is_hot(lane) && name && lane->current != lane->root) {
+        /* It is nearly always the innermost region that ends, which spares the look-up. */
+        uint32_t key = mpitime_lane_node(lane, lane->current)->key;
+        if (mpitime_key_kind(key) == MPITIME_KIND_USER &&
+            strcmp(mpitime_key_record(key)->text, name) == 0) {
+            mpitime_region_try_leave(lane, key);
+            return;
+        }
+    }
+    if (MPITIME_IS_ON_()) {
+        mpitime_region_leave(key_for(name, 0));
+    }
+}

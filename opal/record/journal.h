@@ -1,0 +1,96 @@
+/* The memory in which call trees live, and the records in it.
+ *
+ * It is a shared mapping of a memory file, and its records are linked by offsets, so that another
+ * process can read a rank without its help. The address range is reserved at the start, so records
+ * never move; none is ever freed. Offset 0 means none.
+ */
+#ifndef MPITIME_RECORD_JOURNAL_H
+#define MPITIME_RECORD_JOURNAL_H
+
+#include "opal/profile/tree.h"
+
+enum {
+    MPITIME_CACHE_LINE = 64
+};
+
+/* A key stands for a name: the offset of its record, with these in the low bits. */
+enum {
+    MPITIME_KEY_KIND = 3,     /* an enum mpitime_kind */
+    MPITIME_KEY_EXCLUDED = 4, /* no node has such a key, so the hot path never finds one */
+    MPITIME_KEY_ALIGNMENT = 8
+};
+
+enum mpitime_name_flag {
+    MPITIME_NAME_SCOPED = 1,    /* ends by itself, so it is not the user who left it open */
+    MPITIME_NAME_LIFECYCLE = 2, /* MPI_Init or MPI_Finalize: neither work nor communication */
+    MPITIME_NAME_UNMATCHED = 4  /* was ended when it was not open */
+};
+
+struct mpitime_name_record {
+    uint32_t key;
+    uint32_t next; /* in the order of first use */
+    uint32_t hash, length;
+    uint32_t flags;
+    uint32_t cut_by; /* the key of what last ended while this was open inside it; 0 for a thread */
+    uint64_t cuts;   /* how often that has happened */
+    uint64_t late_ends; /* how often the region's own end came afterwards */
+    char text[];
+};
+
+/* One call path of one lane, in one cache line. Times are in ticks. */
+struct mpitime_node {
+    uint64_t start; /* of the open call */
+    uint64_t total, calls, shortest, longest;
+    union {
+        uint64_t bytes;   /* of an MPI call: sent */
+        uint64_t outside; /* of a user's region: the part of `total` after its parent had ended */
+    };
+    uint32_t key, parent;
+    uint32_t next; /* in the lane, in the order of creation; so offsets rise along it */
+    uint16_t depth;
+    bool is_phase;
+};
+
+_Static_assert(sizeof(struct mpitime_node) == MPITIME_CACHE_LINE, "a node fills a cache line");
+
+struct mpitime_journal_header {
+    struct mpitime_node nobody; /* where a free slot of a table leads: it matches no path */
+    uint32_t first_name, first_lane;
+};
+
+extern char *mpitime_journal_base __attribute__((visibility("hidden")));
+
+static inline void *mpitime_journal_at(uint32_t offset)
+{
+    return mpitime_journal_base + offset;
+}
+
+static inline uint32_t mpitime_journal_offset(const void *record)
+{
+    return (uint32_t)((const char *)record - mpitime_journal_base);
+}
+
+static inline struct mpitime_journal_header *mpitime_journal_header(void)
+{
+    return mpitime_journal_at(0);
+}
+
+static inline struct mpitime_name_record *mpitime_key_record(uint32_t key)
+{
+    return mpitime_journal_at(key & ~(uint32_t)(MPITIME_KEY_ALIGNMENT - 1));
+}
+
+static inline enum mpitime_kind mpitime_key_kind(uint32_t key)
+{
+    return (enum mpitime_kind)(key & MPITIME_KEY_KIND);
+}
+
+int mpitime_journal_open(struct mpitime_error *error);
+
+/* Zeroed memory, or null when there is no more. Needs the recorder's lock. */
+void *mpitime_journal_allocate(size_t size, size_t alignment);
+
+/* In a forked child: gives up the parent's journal. */
+void mpitime_journal_detach(void);
+
+#endif

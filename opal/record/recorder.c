@@ -1,0 +1,72 @@
+/* The state that all threads share. */
+#include "opal/record/recorder.h"
+#include "opal/record/lane.h"
+#include "opal/record/names.h"
+
+#include <pthread.h>
+
+struct mpitime_recorder mpitime_recorder;
+
+static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+
+/* Both belong to the thread that holds the lock. All system calls and allocations that an
+ * annotation can cause are made under it, so this is where it is kept from changing errno, and from
+ * being a cancellation point. */
+static int saved_errno;
+static int saved_cancel_state;
+
+bool mpitime_recorder_lock(void)
+{
+    if (pthread_mutex_lock(&lock) != 0) {
+        return false;
+    }
+    saved_errno = errno;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved_cancel_state);
+    return true;
+}
+
+void mpitime_recorder_unlock(void)
+{
+    int cancel_state = saved_cancel_state;
+    errno = saved_errno;
+    pthread_mutex_unlock(&lock);
+    pthread_setcancelstate(cancel_state, NULL);
+}
+
+int mpitime_recorder_start(const struct mpitime_timer *timer, const char *exclude,
+                           struct mpitime_error *error)
+{
+    int status = mpitime_calibration_start(&mpitime_recorder.calibration, timer, error);
+    status = status ? status : mpitime_journal_open(error);
+    if (status == 0 && (mpitime_names_start(exclude) != 0 || mpitime_lanes_start() != 0)) {
+        status = mpitime_fail(error, ENOMEM, "there is no memory for the call trees");
+    }
+    MPITIME_PUBLISH(mpitime_recorder.running, status == 0);
+    return status;
+}
+
+uint64_t mpitime_recorder_now(void)
+{
+    const struct mpitime_pause *pause = &mpitime_recorder.pause;
+    uint64_t ticks = pause->paused ? pause->since : mpitime_recorder.calibration.timer->read();
+    return ticks - pause->total;
+}
+
+void mpitime_recorder_pause(bool paused)
+{
+    if (!MPITIME_ACQUIRE(mpitime_recorder.running) || !mpitime_recorder_lock()) {
+        return;
+    }
+    struct mpitime_pause *pause = &mpitime_recorder.pause;
+    if (paused != pause->paused) {
+        uint64_t now = mpitime_recorder.calibration.timer->read();
+        pause->total += !paused && (int64_t)(now - pause->since) > 0 ? now - pause->since : 0;
+        pause->since = now;
+        pause->paused = paused;
+        for (struct mpitime_lane *lane = mpitime_lane_after(NULL); lane;
+             lane = mpitime_lane_after(lane)) {
+            mpitime_lane_set_detour(lane, MPITIME_DETOUR_STALE, true);
+        }
+    }
+    mpitime_recorder_unlock();
+}

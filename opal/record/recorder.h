@@ -1,0 +1,53 @@
+/* The state that all threads share: the timer, the pause, and one lock for whatever is rare. */
+#ifndef MPITIME_RECORD_RECORDER_H
+#define MPITIME_RECORD_RECORDER_H
+
+#include "opal/mca/timer/base/base.h"
+
+/* Limits that were passed, for the report's warnings. */
+enum mpitime_limit {
+    MPITIME_LIMIT_NAME = 1,
+    MPITIME_LIMIT_LEVELS = 2,
+    MPITIME_LIMIT_PATHS = 4,
+    MPITIME_LIMIT_MEMORY = 8
+};
+
+/* While paused, the recorder's time stands still. In ticks. */
+struct mpitime_pause {
+    bool paused;
+    uint64_t since;
+    uint64_t total; /* of the pauses that are over */
+};
+
+struct mpitime_recorder {
+    bool running;
+    struct mpitime_calibration calibration;
+    struct mpitime_pause pause;
+    unsigned limits;
+};
+
+extern struct mpitime_recorder mpitime_recorder __attribute__((visibility("hidden")));
+
+/* Fails if this thread holds the lock already: in a signal handler or an allocator that has
+ * annotations. The caller then does without. */
+bool mpitime_recorder_lock(void);
+void mpitime_recorder_unlock(void);
+
+/* Needs the lock. `exclude` is a list of globs. */
+int mpitime_recorder_start(const struct mpitime_timer *timer, const char *exclude,
+                           struct mpitime_error *error);
+
+/* Pauses or resumes, for all threads. */
+void mpitime_recorder_pause(bool paused);
+
+/* The timer's reading, less all the time that was spent paused. Needs the lock. */
+uint64_t mpitime_recorder_now(void);
+
+static inline void mpitime_recorder_note_limit(enum mpitime_limit limit)
+{
+    if (!(MPITIME_PEEK(mpitime_recorder.limits) & limit)) {
+        __atomic_fetch_or(&mpitime_recorder.limits, limit, __ATOMIC_RELAXED);
+    }
+}
+
+#endif

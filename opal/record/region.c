@@ -1,0 +1,219 @@
+/* The slow path: new paths, other timers, pauses, limits, and regions that don't nest. */
+#include "opal/record/region.h"
+#include "opal/record/names.h"
+
+static uint64_t lane_now(const struct mpitime_lane *lane)
+{
+    return lane->pause.paused ? lane->pause.since : mpitime_recorder.calibration.timer->read();
+}
+
+static struct mpitime_lane *lane_for(uint32_t key)
+{
+    return key && !(key & MPITIME_KEY_EXCLUDED) ? mpitime_lane_get() : NULL;
+}
+
+static struct mpitime_excess *excess_for(struct mpitime_lane *lane, uint32_t key)
+{
+    return &lane->excess[mpitime_key_kind(key) != MPITIME_KIND_USER];
+}
+
+static bool is_in_excess(const struct mpitime_lane *lane)
+{
+    return lane->excess[0].depth > 0 || lane->excess[1].depth > 0;
+}
+
+static struct mpitime_node *enter_excess(struct mpitime_lane *lane, struct mpitime_excess *excess)
+{
+    struct mpitime_node *node = mpitime_lane_node(lane, excess->node);
+    if (excess->depth++ == 0) {
+        mpitime_lane_set_detour(lane, MPITIME_DETOUR_EXCESS, true);
+        excess->start = lane_now(lane);
+    } else if (!lane->pause.paused) {
+        MPITIME_POKE(node->calls, node->calls + 1); /* its time is within the outermost call's */
+    }
+    return node;
+}
+
+static void leave_excess(struct mpitime_lane *lane, struct mpitime_excess *excess, uint64_t now)
+{
+    if (--excess->depth == 0) {
+        mpitime_node_count(lane, mpitime_lane_node(lane, excess->node), now - excess->start);
+        mpitime_lane_set_detour(lane, MPITIME_DETOUR_EXCESS, is_in_excess(lane));
+    }
+}
+
+struct mpitime_node *mpitime_region_enter(uint32_t key)
+{
+    struct mpitime_lane *lane = lane_for(key);
+    /* The user's regions are followed even while paused, since they may end after it. */
+    if (!lane || (lane->pause.paused && mpitime_key_kind(key) != MPITIME_KIND_USER)) {
+        return NULL;
+    }
+    uint32_t offset = 0;
+    if (!is_in_excess(lane)) {
+        offset = mpitime_lane_find(lane, key);
+        offset = offset ? offset : mpitime_lane_add(lane, key);
+    }
+    if (!offset) {
+        return enter_excess(lane, excess_for(lane, key));
+    }
+    mpitime_node_open(lane, offset, lane_now(lane));
+    return mpitime_lane_node(lane, offset);
+}
+
+/* Returns false if all of the call lay in a pause, so that it was not counted. */
+static bool close_current(struct mpitime_lane *lane, uint64_t now)
+{
+    struct mpitime_node *node = mpitime_lane_node(lane, lane->current);
+    MPITIME_POKE(lane->current, node->parent);
+    MPITIME_POKE(node->is_phase, false);
+    if (lane->pause.paused && node->start == now) {
+        return false;
+    }
+    mpitime_node_count(lane, node, now - node->start);
+    return true;
+}
+
+static void forget_straggler(struct mpitime_lane *lane, size_t index)
+{
+    lane->straggler_count--;
+    memmove(&lane->stragglers[index], &lane->stragglers[index + 1],
+            (lane->straggler_count - index) * sizeof *lane->stragglers);
+}
+
+/* Closes the current call because `cause` ends around it. */
+static void cut_current(struct mpitime_lane *lane, uint32_t cause, uint64_t now)
+{
+    struct mpitime_node *node = mpitime_lane_node(lane, lane->current);
+    struct mpitime_straggler straggler = {lane->current, 0, now, node->shortest};
+    uint64_t total = node->total;
+    bool is_phase = node->is_phase;
+    if (!close_current(lane, now) || is_phase) {
+        return;
+    }
+    straggler.counted = node->total - total;
+    if (lane->straggler_count == MPITIME_MOST_STRAGGLERS) {
+        forget_straggler(lane, 0);
+    }
+    lane->stragglers[lane->straggler_count++] = straggler;
+    struct mpitime_name_record *name = mpitime_key_record(node->key);
+    MPITIME_POKE(name->cut_by, cause);
+    __atomic_fetch_add(&name->cuts, 1, __ATOMIC_RELAXED);
+}
+
+static void finish_straggler(struct mpitime_lane *lane, size_t index, uint64_t now)
+{
+    const struct mpitime_straggler *straggler = &lane->stragglers[index];
+    struct mpitime_node *node = mpitime_lane_node(lane, straggler->node);
+    uint64_t rest = (int64_t)(now - straggler->cut) > 0 ? now - straggler->cut : 0;
+    uint64_t whole = straggler->counted + rest;
+    if (mpitime_key_kind(node->key) == MPITIME_KIND_USER) {
+        MPITIME_POKE(node->outside, node->outside + rest);
+    }
+    MPITIME_POKE(node->total, node->total + rest);
+    MPITIME_POKE(node->longest, MPITIME_MAX(node->longest, whole));
+    if (node->shortest == straggler->counted) {
+        MPITIME_POKE(node->shortest, MPITIME_MIN(straggler->shortest_before, whole));
+    }
+    __atomic_fetch_add(&mpitime_key_record(node->key)->late_ends, 1, __ATOMIC_RELAXED);
+    forget_straggler(lane, index);
+}
+
+static void close_down_to(struct mpitime_lane *lane, uint32_t open, uint64_t now)
+{
+    while (lane->current != open) {
+        cut_current(lane, mpitime_lane_node(lane, open)->key, now);
+    }
+    close_current(lane, now);
+}
+
+void mpitime_region_leave(uint32_t key)
+{
+    struct mpitime_lane *lane = lane_for(key);
+    if (!lane) {
+        return;
+    }
+    uint64_t now = lane_now(lane);
+    if (excess_for(lane, key)->depth > 0) {
+        leave_excess(lane, excess_for(lane, key), now);
+        return;
+    }
+    for (uint32_t open = lane->current; open != lane->root;
+         open = mpitime_lane_node(lane, open)->parent) {
+        if (mpitime_lane_node(lane, open)->key == key) {
+            close_down_to(lane, open, now);
+            return;
+        }
+    }
+    for (size_t i = lane->straggler_count; i-- > 0;) {
+        if (mpitime_lane_node(lane, lane->stragglers[i].node)->key == key) {
+            finish_straggler(lane, i, now);
+            return;
+        }
+    }
+    mpitime_name_flag(key, MPITIME_NAME_UNMATCHED);
+}
+
+void mpitime_region_leave_all(uint32_t cause)
+{
+    struct mpitime_lane *lane = mpitime_lane_get();
+    if (!lane) {
+        return;
+    }
+    uint64_t now = lane_now(lane);
+    for (size_t i = 0; i < MPITIME_COUNT(lane->excess); i++) {
+        if (lane->excess[i].depth > 0) {
+            lane->excess[i].depth = 1;
+            leave_excess(lane, &lane->excess[i], now);
+        }
+    }
+    while (lane->current != lane->root) {
+        cut_current(lane, cause, now);
+    }
+    lane->hidden_phase.parent = 0;
+}
+
+void mpitime_region_next_phase(uint32_t key)
+{
+    struct mpitime_lane *lane = key ? mpitime_lane_get() : NULL;
+    if (!lane) {
+        return;
+    }
+    if (!is_in_excess(lane) && mpitime_lane_node(lane, lane->current)->is_phase) {
+        close_current(lane, lane_now(lane));
+    }
+    if (key & MPITIME_KEY_EXCLUDED) {
+        lane->hidden_phase.parent = lane->current;
+        lane->hidden_phase.parent_calls = mpitime_lane_node(lane, lane->current)->calls;
+        return;
+    }
+    if (lane->hidden_phase.parent == lane->current) {
+        lane->hidden_phase.parent = 0;
+    }
+    struct mpitime_node *node = mpitime_region_enter(key);
+    if (is_in_excess(lane)) {
+        mpitime_region_leave(key); /* without a node, nothing would tell when it ends */
+    } else if (node) {
+        MPITIME_POKE(node->is_phase, true);
+    }
+}
+
+void mpitime_region_end_phase(void)
+{
+    struct mpitime_lane *lane = mpitime_lane_get();
+    if (!lane || is_in_excess(lane)) {
+        return;
+    }
+    for (uint32_t open = lane->current; open;) {
+        const struct mpitime_node *node = mpitime_lane_node(lane, open);
+        if (open == lane->hidden_phase.parent && node->calls == lane->hidden_phase.parent_calls) {
+            lane->hidden_phase.parent = 0;
+            return;
+        }
+        if (node->is_phase) {
+            close_down_to(lane, open, lane_now(lane));
+            return;
+        }
+        open = node->parent;
+    }
+}

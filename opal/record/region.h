@@ -1,0 +1,90 @@
+/* Entering and leaving regions. Every source of events goes through here.
+ *
+ * The hot path is the two try functions. Their budget: one read of the timer each, and no call,
+ * allocation, system call, lock or atomic operation. Whatever they decline goes to the functions
+ * below them, which can do everything.
+ */
+#ifndef MPITIME_RECORD_REGION_H
+#define MPITIME_RECORD_REGION_H
+
+#include "opal/mca/timer/base/inline.h"
+#include "opal/record/lane.h"
+
+#define MPITIME_HOT static inline __attribute__((always_inline))
+
+/* A reader that sees a node as current sees its start. */
+MPITIME_HOT void mpitime_node_open(struct mpitime_lane *lane, uint32_t offset, uint64_t now)
+{
+    MPITIME_POKE(mpitime_lane_node(lane, offset)->start, now);
+    MPITIME_PUBLISH(lane->current, offset);
+}
+
+/* Counts a call of a node that has been taken off the stack. In that order, a reader may be one
+ * call behind, but never counts one both as open and as done. */
+MPITIME_HOT void mpitime_node_count(struct mpitime_lane *lane, struct mpitime_node *node,
+                                    uint64_t ticks)
+{
+    if (MPITIME_UNLIKELY(ticks > node->longest)) {
+        if ((int64_t)ticks < 0) {
+            MPITIME_POKE(lane->steps_back, lane->steps_back + 1);
+            ticks = 0;
+        }
+        MPITIME_POKE(node->longest, MPITIME_MAX(ticks, node->longest));
+    }
+    if (MPITIME_UNLIKELY(ticks < node->shortest)) {
+        MPITIME_POKE(node->shortest, ticks);
+    }
+    MPITIME_PUBLISH(node->total, node->total + ticks);
+    MPITIME_PUBLISH(node->calls, node->calls + 1);
+}
+
+MPITIME_HOT bool mpitime_lane_is_hot(const struct mpitime_lane *lane)
+{
+    return MPITIME_LIKELY(MPITIME_PEEK(lane->detours) == 0);
+}
+
+/* These need a hot lane. The first returns the node's offset, or 0 if it declines. */
+MPITIME_HOT uint32_t mpitime_region_try_enter(struct mpitime_lane *lane, uint32_t key)
+{
+    uint32_t offset = mpitime_lane_find(lane, key);
+    if (MPITIME_LIKELY(offset)) {
+        mpitime_node_open(lane, offset, mpitime_timer_read_inline());
+    }
+    return offset;
+}
+
+MPITIME_HOT bool mpitime_region_try_leave(struct mpitime_lane *lane, uint32_t key)
+{
+    uint64_t now = mpitime_timer_read_inline();
+    struct mpitime_node *node = mpitime_lane_node(lane, lane->current);
+    if (MPITIME_UNLIKELY(node->key != key)) {
+        return false;
+    }
+    MPITIME_POKE(lane->current, node->parent);
+    mpitime_node_count(lane, node, now - node->start);
+    return true;
+}
+
+/* Returns the node that counts the call, or null if none does; then there is nothing to leave.
+ * A key of 0, or an excluded one, is ignored here and below. */
+struct mpitime_node *mpitime_region_enter(uint32_t key);
+
+/* Regions that are still open inside this one count up to now, and may end later. */
+void mpitime_region_leave(uint32_t key);
+
+/* Leaves all that this thread has open. `cause` is the key of what makes it so; 0 for its exit. */
+void mpitime_region_leave_all(uint32_t cause);
+
+/* Ends the phase that is open at this level, if any, and enters the next. */
+void mpitime_region_next_phase(uint32_t key);
+
+/* Ends the innermost phase, if any. */
+void mpitime_region_end_phase(void);
+
+/* Whether the innermost region that this thread has open is an MPI call or a step in one. */
+static inline bool mpitime_lane_is_in_mpi(const struct mpitime_lane *lane)
+{
+    return mpitime_key_kind(mpitime_lane_node(lane, lane->current)->key) != MPITIME_KIND_USER;
+}
+
+#endif

@@ -1,0 +1,186 @@
+/* Hands a result to the supervising command. */
+#include "opal/report/handover.h"
+#include "opal/util/clock.h"
+#include "opal/util/environment.h"
+#include "opal/util/file.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum {
+    SOCKET_TYPE = SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK,
+    PATIENCE_S = 2 /* with a sender that has connected and not yet sent */
+};
+
+struct envelope {
+    struct iovec part;
+    struct msghdr header;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+};
+
+static void wrap(struct envelope *envelope, struct mpitime_message *message)
+{
+    *envelope = (struct envelope){.part = {message, sizeof *message}};
+    envelope->header = (struct msghdr){.msg_iov = &envelope->part,
+                                       .msg_iovlen = 1,
+                                       .msg_control = envelope->control,
+                                       .msg_controllen = sizeof envelope->control};
+}
+
+/* The name has the version in it, so that another version's library finds nobody and prints for
+ * itself. */
+static socklen_t address_of(const char *name, struct sockaddr_un *address)
+{
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "mpitime-" PACKAGE_VERSION "-%s",
+             name);
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + strlen(address->sun_path + 1));
+}
+
+/* Anyone may bind or reach an abstract name, so each side checks the other. */
+static int check_peer(int connection, pid_t *peer)
+{
+    struct ucred credentials;
+    socklen_t size = sizeof credentials;
+    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0) {
+        return errno;
+    }
+    *peer = credentials.pid;
+    return credentials.uid == geteuid() ? 0 : EPERM;
+}
+
+static int fill_file(const struct mpitime_result *result, int file)
+{
+    struct mpitime_buffer out = {.sink = &file};
+    if (result) {
+        mpitime_result_pack(result, &out);
+    }
+    int status = mpitime_buffer_flush(&out);
+    mpitime_buffer_free(&out);
+    return status;
+}
+
+static int send_file(const char *name, struct mpitime_message *message, int file)
+{
+    int connection = socket(AF_UNIX, SOCKET_TYPE, 0);
+    if (connection < 0) {
+        return errno;
+    }
+    struct sockaddr_un address;
+    socklen_t size = address_of(name, &address);
+    pid_t peer;
+    int status = connect(connection, (struct sockaddr *)&address, size) == 0
+                     ? check_peer(connection, &peer)
+                     : errno;
+    if (status == 0) {
+        struct envelope envelope;
+        wrap(&envelope, message);
+        struct cmsghdr *control = CMSG_FIRSTHDR(&envelope.header);
+        control->cmsg_level = SOL_SOCKET;
+        control->cmsg_type = SCM_RIGHTS;
+        control->cmsg_len = CMSG_LEN(sizeof file);
+        memcpy(CMSG_DATA(control), &file, sizeof file);
+        status = sendmsg(connection, &envelope.header, MSG_NOSIGNAL) < 0 ? errno : 0;
+    }
+    close(connection);
+    return status;
+}
+
+int mpitime_handover_send(enum mpitime_stage stage, uint64_t date,
+                          const struct mpitime_result *result)
+{
+    const char *name = mpitime_environment(MPITIME_VARIABLE_SUPERVISOR);
+    if (!name) {
+        return ENOENT;
+    }
+    int file = memfd_create("mpitime-result", MFD_CLOEXEC);
+    if (file < 0) {
+        return errno;
+    }
+    struct mpitime_message message = {.stage = stage, .date = date};
+    int status = fill_file(result, file);
+    status = status ? status : send_file(name, &message, file);
+    close(file);
+    return status;
+}
+
+int mpitime_handover_listen(int *listener, char *name, size_t size)
+{
+    snprintf(name, size, "%x-%" PRIx64, (unsigned)getpid(), mpitime_clock_date());
+    struct sockaddr_un address;
+    socklen_t length = address_of(name, &address);
+    *listener = socket(AF_UNIX, SOCKET_TYPE, 0);
+    if (*listener < 0) {
+        return errno;
+    }
+    if (bind(*listener, (struct sockaddr *)&address, length) != 0 ||
+        listen(*listener, SOMAXCONN) != 0) {
+        int status = errno;
+        close(*listener);
+        *listener = -1;
+        return status;
+    }
+    return 0;
+}
+
+static int read_result(int file, struct mpitime_result *result)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0) {
+        return errno;
+    }
+    if (status.st_size == 0) {
+        return 0;
+    }
+    size_t length = (size_t)status.st_size;
+    void *data = mmap(NULL, length, PROT_READ, MAP_PRIVATE, file, 0);
+    if (data == MAP_FAILED) {
+        return errno;
+    }
+    int error = mpitime_result_unpack(result, (struct mpitime_block){data, length});
+    munmap(data, length);
+    return error;
+}
+
+static int receive_from(int connection, struct mpitime_message *message,
+                        struct mpitime_result *result)
+{
+    pid_t peer = 0;
+    int status = check_peer(connection, &peer);
+    if (status != 0) {
+        return status;
+    }
+    struct envelope envelope;
+    wrap(&envelope, message);
+    struct timeval patience = {PATIENCE_S, 0};
+    setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    ssize_t length = recvmsg(connection, &envelope.header, MSG_CMSG_CLOEXEC);
+    struct cmsghdr *control = length > 0 ? CMSG_FIRSTHDR(&envelope.header) : NULL;
+    if (!control || control->cmsg_type != SCM_RIGHTS) {
+        return EBADMSG;
+    }
+    int file;
+    memcpy(&file, CMSG_DATA(control), sizeof file);
+    message->sender = peer;
+    status = length == sizeof *message ? read_result(file, result) : EBADMSG;
+    close(file);
+    return status;
+}
+
+int mpitime_handover_receive(int listener, struct mpitime_message *message,
+                             struct mpitime_result *result)
+{
+    mpitime_result_start(result);
+    int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+    if (connection < 0) {
+        return EAGAIN;
+    }
+    int status = receive_from(connection, message, result);
+    close(connection);
+    return status;
+}

@@ -1,0 +1,193 @@
+/* Where a result goes. */
+#include "opal/report/output.h"
+#include "opal/report/render.h"
+#include "opal/util/file.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+static const struct format {
+    const char *extension;
+    mpitime_renderer *render;
+} formats[] = {
+    {".txt", mpitime_render_text},
+    {".json", mpitime_render_json},
+};
+
+static const struct format *format_of(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < MPITIME_COUNT(formats); i++) {
+        if (strcasecmp(extension, formats[i].extension) == 0) {
+            return &formats[i];
+        }
+    }
+    return NULL;
+}
+
+/* A value from the environment must not lead into another folder. */
+static void add_fact(struct mpitime_buffer *path, const char *fact, size_t length)
+{
+    for (size_t i = 0; i < length && fact[i]; i++) {
+        mpitime_buffer_add(path, fact[i] == '/' ? "_" : &fact[i], 1);
+    }
+}
+
+/* Expands `pattern` up to `end`. Returns whether it had %j. */
+static bool expand(struct mpitime_buffer *path, const struct mpitime_job *job, const char *pattern,
+                   const char *end)
+{
+    bool has_id = false;
+    for (; pattern < end; pattern++) {
+        switch (pattern[0] == '%' ? *++pattern : 0) {
+        case 'j':
+            add_fact(path, job->id, sizeof job->id);
+            has_id = true;
+            break;
+        case 'u':
+            add_fact(path, job->user, sizeof job->user);
+            break;
+        case 'd':
+            add_fact(path, job->start, strlen("2000-01-01"));
+            break;
+        default: /* a plain character, or the second of %% */
+            mpitime_buffer_add(path, pattern, 1);
+        }
+    }
+    return has_id;
+}
+
+int mpitime_output_path(const struct mpitime_job *job, const char *pattern, char path[PATH_MAX],
+                        struct mpitime_error *error)
+{
+    if (!format_of(pattern)) {
+        return mpitime_fail(error, EINVAL, "can't write %s: the name must end in .txt or .json",
+                            pattern);
+    }
+    for (const char *sign = strchr(pattern, '%'); sign; sign = strchr(sign + 2, '%')) {
+        if (!strchr("jud%", sign[1])) {
+            return mpitime_fail(error, EINVAL,
+                                "can't write %s: %.2s is not one of %%j, %%u, %%d and %%%%",
+                                pattern, sign);
+        }
+    }
+    struct mpitime_buffer text = {0};
+    if (pattern[0] != '/' && *job->folder) {
+        mpitime_buffer_printf(&text, "%s/", job->folder);
+    }
+    const char *extension = strrchr(pattern, '.');
+    if (!expand(&text, job, pattern, extension) && job->secondary) {
+        mpitime_buffer_text(&text, ".");
+        add_fact(&text, job->id, sizeof job->id);
+    }
+    int length = snprintf(path, PATH_MAX, "%s%s", mpitime_buffer_string(&text), extension);
+    int status = length >= PATH_MAX ? ENAMETOOLONG : text.error;
+    mpitime_buffer_free(&text);
+    return status ? mpitime_fail(error, status, "can't write %s: %s", pattern, strerror(status))
+                  : 0;
+}
+
+/* Without a result, only tries. */
+static int write_file(const struct mpitime_job *job, const struct mpitime_result *result,
+                      const char *pattern, struct mpitime_error *error)
+{
+    char path[PATH_MAX];
+    struct mpitime_draft draft;
+    int status = mpitime_output_path(job, pattern, path, error);
+    if (status != 0) {
+        return status;
+    }
+    status = mpitime_draft_open(&draft, path);
+    if (status == 0) {
+        struct mpitime_buffer out = {.sink = &draft.descriptor};
+        if (result) {
+            format_of(pattern)->render(&out, result);
+        }
+        status = mpitime_buffer_flush(&out);
+        mpitime_buffer_free(&out);
+        int closed = mpitime_draft_close(&draft, result && status == 0);
+        status = status ? status : closed;
+    }
+    if (status != 0) {
+        mpitime_fail(error, status, "can't write %s: %s", path,
+                     status == ENOTSUP ? "it is not a regular file" : strerror(status));
+    }
+    return status;
+}
+
+int mpitime_output_check(const struct mpitime_job *job, const char *pattern,
+                         struct mpitime_error *error)
+{
+    return write_file(job, NULL, pattern, error);
+}
+
+int mpitime_output_write(const struct mpitime_result *result, const char *pattern,
+                         struct mpitime_error *error)
+{
+    return write_file(&result->job, result, pattern, error);
+}
+
+int mpitime_output_write_all(const struct mpitime_result *result, const char *patterns,
+                             struct mpitime_buffer *failures)
+{
+    struct mpitime_buffer list = {0};
+    mpitime_strings_split(&list, patterns);
+    int status = list.error;
+    MPITIME_EACH_STRING (pattern, &list) {
+        struct mpitime_error error;
+        int failure = mpitime_output_write(result, pattern, &error);
+        if (failure != 0) {
+            mpitime_strings_add(failures, error.text);
+            status = failure;
+        }
+    }
+    mpitime_buffer_free(&list);
+    return status;
+}
+
+int mpitime_output_save(const struct mpitime_result *result, struct mpitime_buffer *failures)
+{
+    const char *archive = mpitime_result_parameter(result, "archive");
+    char pattern[PATH_MAX];
+    if (*archive && snprintf(pattern, PATH_MAX, "%s/%%d-%%u-%%j.json", archive) < PATH_MAX) {
+        struct mpitime_error unheard; /* the site's trouble is not the user's */
+        mpitime_output_write(result, pattern, &unheard);
+    }
+    return mpitime_output_write_all(result, mpitime_result_parameter(result, "output"), failures);
+}
+
+void mpitime_output_print(const struct mpitime_result *result, const char *report,
+                          const struct mpitime_buffer *failures)
+{
+    bool quiet = strcmp(report, "none") == 0;
+    bool brief = strcmp(report, "line") == 0;
+    struct mpitime_buffer text = {0};
+    if (failures->length > 0 || (!quiet && !brief)) {
+        mpitime_render_text(&text, result);
+    } else {
+        if (brief) {
+            mpitime_render_line(&text, result);
+        }
+        /* A bad setting is to be heard of even by someone who asked for quiet. */
+        bool untimed = false;
+        for (size_t i = 0; i < result->rank_count; i++) {
+            untimed |= !*result->ranks[i].timer;
+        }
+        if (brief || untimed) {
+            mpitime_render_warnings(&text, result);
+        }
+    }
+    mpitime_file_print(text.data, text.length);
+    mpitime_buffer_free(&text);
+    MPITIME_EACH_STRING (failure, failures) {
+        mpitime_say("%s", failure);
+    }
+}
+
+void mpitime_output_deliver(const struct mpitime_result *result)
+{
+    struct mpitime_buffer failures = {0};
+    mpitime_output_save(result, &failures);
+    mpitime_output_print(result, mpitime_result_parameter(result, "report"), &failures);
+    mpitime_buffer_free(&failures);
+}

@@ -1,0 +1,155 @@
+/* A result as text: the verdict, then the evidence, then the warnings. */
+#include "opal/report/render.h"
+#include "opal/util/display.h"
+#include "opal/util/number.h"
+
+enum {
+    BAR_WIDTH = 32,    /* of the longest phase */
+    LEAST_COMMAND = 20 /* columns */
+};
+
+static const char *plural(int count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* The command gets the room that the facts leave. */
+static void add_title(struct mpitime_buffer *out, const struct mpitime_result *result,
+                      const char *facts)
+{
+    static const char lead[] = "mpitime: ";
+    struct mpitime_buffer command = {0};
+    MPITIME_EACH_STRING (word, &result->command) {
+        mpitime_buffer_printf(&command, "%s%s", command.length ? " " : "", word);
+    }
+    size_t room = MPITIME_COLUMNS - strlen(lead);
+    size_t facts_width = MPITIME_MIN(mpitime_display_width(facts), room - LEAST_COMMAND);
+    mpitime_buffer_text(out, lead);
+    room -= mpitime_display_text(out, mpitime_buffer_string(&command), room - facts_width);
+    mpitime_display_text(out, facts, MPITIME_MAX(room, (size_t)LEAST_COMMAND));
+    mpitime_buffer_text(out, "\n");
+    mpitime_buffer_free(&command);
+}
+
+static void add_size(struct mpitime_buffer *facts, const struct mpitime_job *job, const char *gap)
+{
+    if (*job->mpi && job->ranks > 0) {
+        mpitime_buffer_printf(facts, "%s%d rank%s", gap, job->ranks, plural(job->ranks));
+        if (job->nodes > 0) {
+            mpitime_buffer_printf(facts, " on %d node%s", job->nodes, plural(job->nodes));
+        }
+    }
+    if (mpitime_is_measured(job->wall)) {
+        mpitime_buffer_printf(facts, "%s%s", gap, mpitime_word_seconds(job->wall).text);
+    }
+}
+
+void mpitime_render_line(struct mpitime_buffer *out, const struct mpitime_result *result)
+{
+    struct mpitime_buffer facts = {0};
+    struct mpitime_efficiency efficiency = mpitime_work_efficiency(&result->job.work);
+    add_size(&facts, &result->job, "    ");
+    if (mpitime_is_measured(efficiency.parallel)) {
+        mpitime_buffer_printf(&facts, "    parallel efficiency %s",
+                              mpitime_word_percent(efficiency.parallel).text);
+    }
+    mpitime_buffer_text(&facts, result->job.complete ? "" : "    incomplete");
+    add_title(out, result, mpitime_buffer_string(&facts));
+    mpitime_buffer_free(&facts);
+}
+
+static void add_heading(struct mpitime_buffer *out, const struct mpitime_result *result)
+{
+    const struct mpitime_job *job = &result->job;
+    struct mpitime_buffer text = {0};
+    add_size(&text, job, "    ");
+    if (*job->mpi) {
+        mpitime_buffer_printf(&text, "    %s", job->mpi);
+    }
+    if (*job->timer) {
+        mpitime_buffer_printf(&text, "    timer %s", job->timer);
+    }
+    add_title(out, result, mpitime_buffer_string(&text));
+
+    text.length = 0;
+    MPITIME_EACH_STRING (label, &result->labels) {
+        mpitime_buffer_printf(&text, "%s%s", text.length ? "    " : "", label);
+    }
+    if (text.length > 0) {
+        mpitime_display_paragraph(out, "         ", mpitime_buffer_string(&text), MPITIME_COLUMNS);
+    }
+
+    text.length = 0;
+    mpitime_render_verdict(&text, result);
+    mpitime_buffer_text(out, "\n");
+    mpitime_display_paragraph(out, "", mpitime_buffer_string(&text), MPITIME_COLUMNS);
+    mpitime_buffer_free(&text);
+}
+
+static void add_phases(struct mpitime_buffer *out, const struct mpitime_job *job)
+{
+    double longest = 0;
+    for (int phase = 0; phase < MPITIME_PHASE_COUNT; phase++) {
+        longest = MPITIME_MAX(longest, job->phases[phase]);
+    }
+    if (longest <= 0 || job->wall <= 0) {
+        return;
+    }
+    mpitime_buffer_text(out, "\n");
+    for (int phase = 0; phase < MPITIME_PHASE_COUNT; phase++) {
+        double seconds = job->phases[phase];
+        if (phase == MPITIME_PHASE_PAUSED && seconds <= 0) {
+            continue;
+        }
+        mpitime_buffer_printf(out, "  %-10s", mpitime_phase_names[phase].label);
+        if (!mpitime_is_measured(seconds)) {
+            mpitime_buffer_text(out, "not measured\n");
+            continue;
+        }
+        int bar = (int)(BAR_WIDTH * seconds / longest + 0.5);
+        mpitime_buffer_repeat(out, '#', (size_t)bar);
+        mpitime_buffer_printf(out, "%*s %9s %5s\n", BAR_WIDTH - bar, "",
+                              mpitime_word_seconds(seconds).text,
+                              mpitime_word_percent(seconds / job->wall).text);
+    }
+    struct mpitime_efficiency efficiency = mpitime_work_efficiency(&job->work);
+    if (mpitime_is_measured(efficiency.parallel)) {
+        mpitime_buffer_printf(out,
+                              "  parallel efficiency %s = load balance %s x communication %s\n",
+                              mpitime_word_percent(efficiency.parallel).text,
+                              mpitime_word_percent(efficiency.load_balance).text,
+                              mpitime_word_percent(efficiency.communication).text);
+    }
+}
+
+static void add_own_cost(struct mpitime_buffer *out, const struct mpitime_job *job)
+{
+    if (!mpitime_is_measured(job->clock_cost)) {
+        return;
+    }
+    mpitime_buffer_printf(out, "\nmpitime's own cost: about %s%s for reading the timer",
+                          mpitime_word_seconds(job->clock_cost).text,
+                          job->ranks > 1 ? " a rank" : "");
+    if (mpitime_is_measured(job->report_cost)) {
+        mpitime_buffer_printf(out, ", and %s of the shutdown",
+                              mpitime_word_seconds(job->report_cost).text);
+    }
+    mpitime_buffer_text(out, ".\n");
+}
+
+void mpitime_render_warnings(struct mpitime_buffer *out, const struct mpitime_result *result)
+{
+    MPITIME_EACH_STRING (warning, &result->warnings) {
+        mpitime_display_paragraph(out, "mpitime: warning: ", warning, MPITIME_COLUMNS);
+    }
+}
+
+void mpitime_render_text(struct mpitime_buffer *out, const struct mpitime_result *result)
+{
+    add_heading(out, result);
+    add_phases(out, &result->job);
+    mpitime_render_table(out, result);
+    add_own_cost(out, &result->job);
+    mpitime_buffer_text(out, result->warnings.length > 0 ? "\n" : "");
+    mpitime_render_warnings(out, result);
+}

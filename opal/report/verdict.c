@@ -1,0 +1,145 @@
+/* The sentences at the top of the text, which say where the time went. */
+#include "opal/report/render.h"
+#include "opal/util/display.h"
+#include "opal/util/number.h"
+
+enum {
+    NAME_COLUMNS = 40
+};
+
+/* Above this parallel efficiency, naming a cause would only mislead. */
+static const double good_efficiency = 0.95;
+
+/* MPI_Init and MPI_Finalize are phases of their own. */
+static bool is_start_or_end(const char *name)
+{
+    return strncmp(name, "MPI_Init", strlen("MPI_Init")) == 0 ||
+           strcmp(name, MPITIME_FINALIZE_NAME) == 0;
+}
+
+/* The name of a kind with the most time of its own, as a sum over the ranks; or null. */
+static const char *heaviest(const struct mpitime_profile *profile, enum mpitime_kind kind,
+                            double *seconds)
+{
+    const struct mpitime_tree *tree = &profile->tree;
+    const char *text = NULL;
+    for (uint32_t path = 0; path < tree->path_count; path++) {
+        uint32_t name = tree->paths[path].name;
+        const struct mpitime_figures *figures = mpitime_tree_has_total(tree, name)
+                                                    ? &profile->totals.at[name]
+                                                    : &profile->regions.at[path];
+        double sum = figures->self.mean * (double)figures->ranks;
+        if (tree->names[name].kind == kind && (!text || sum > *seconds) &&
+            (kind != MPITIME_KIND_MPI || !is_start_or_end(mpitime_tree_text(tree, path)))) {
+            text = mpitime_tree_text(tree, path);
+            *seconds = sum;
+        }
+    }
+    return text;
+}
+
+static void judge_serial(struct mpitime_buffer *out, const struct mpitime_result *result)
+{
+    double seconds = 0;
+    const char *name = heaviest(&result->profile, MPITIME_KIND_USER, &seconds);
+    if (!name || result->job.wall <= 0) {
+        mpitime_buffer_text(out, "No MPI call or annotated region was timed, so only the wall time "
+                                 "is measured.");
+        return;
+    }
+    mpitime_buffer_text(out, "The heaviest region is '");
+    mpitime_display_text(out, name, NAME_COLUMNS);
+    mpitime_buffer_printf(out, "': without the regions inside it, it takes %s of the run.",
+                          mpitime_word_percent(seconds / result->job.wall).text);
+}
+
+/* Says so if some are not. */
+static bool all_ranks_timed(struct mpitime_buffer *out, const struct mpitime_result *result)
+{
+    size_t missing = 0;
+    size_t first = 0;
+    for (size_t i = result->rank_count; i-- > 0;) {
+        if (!*result->ranks[i].timer) {
+            missing++;
+            first = i;
+        }
+    }
+    if (missing == result->rank_count) {
+        mpitime_buffer_text(out, "No rank could be timed, so only the wall time is measured.");
+    } else if (missing > 0) {
+        mpitime_buffer_printf(out,
+                              "%zu of %zu ranks could not be timed (%srank %zu). The figures are "
+                              "those of the others, and efficiency is not measured.",
+                              missing, result->rank_count, missing > 1 ? "the first is " : "",
+                              first);
+    }
+    return missing == 0;
+}
+
+static size_t busiest_rank(const struct mpitime_result *result)
+{
+    size_t busiest = 0;
+    for (size_t i = 1; i < result->rank_count; i++) {
+        if (result->ranks[i].phases[MPITIME_PHASE_COMPUTE] >
+            result->ranks[busiest].phases[MPITIME_PHASE_COMPUTE]) {
+            busiest = i;
+        }
+    }
+    return busiest;
+}
+
+static void name_the_loss(struct mpitime_buffer *out, const struct mpitime_result *result,
+                          struct mpitime_efficiency efficiency)
+{
+    /* Of the time lost, this much would remain if MPI cost nothing; the rest if work were even. */
+    double to_imbalance = efficiency.communication - efficiency.parallel;
+    double seconds = 0;
+    const char *call = heaviest(&result->profile, MPITIME_KIND_MPI, &seconds);
+    if (efficiency.parallel >= good_efficiency) {
+        mpitime_buffer_text(out, " Little is lost to MPI.");
+    } else if (to_imbalance > 1 - efficiency.communication && efficiency.load_balance > 0) {
+        mpitime_buffer_printf(out, " Most of the rest is imbalance: rank %zu works %sx the mean.",
+                              busiest_rank(result),
+                              mpitime_word_fixed(1 / efficiency.load_balance, 2).text);
+    } else if (call) {
+        mpitime_buffer_text(out, " Most of the rest is communication or waiting, led by ");
+        mpitime_display_text(out, call, NAME_COLUMNS);
+        mpitime_buffer_text(out, ".");
+    }
+}
+
+static void judge_parallel(struct mpitime_buffer *out, const struct mpitime_result *result)
+{
+    const struct mpitime_job *job = &result->job;
+    struct mpitime_efficiency efficiency = mpitime_work_efficiency(&job->work);
+    if (!mpitime_is_measured(efficiency.parallel)) {
+        mpitime_buffer_text(out, "Efficiency is not measured.");
+        return;
+    }
+    double around = MPITIME_MAX(job->phases[MPITIME_PHASE_LAUNCH], 0) +
+                    MPITIME_MAX(job->phases[MPITIME_PHASE_STARTUP], 0) +
+                    MPITIME_MAX(job->phases[MPITIME_PHASE_SHUTDOWN], 0);
+    const char *who = job->ranks == 1 ? "the rank computes" : "ranks compute";
+    struct mpitime_word share = mpitime_word_percent(efficiency.parallel);
+    if (job->wall > 0 && around > job->wall / 4) {
+        mpitime_buffer_printf(out,
+                              "Starting and ending take %s of this job. In between, %s for %s of "
+                              "the time.",
+                              mpitime_word_percent(around / job->wall).text, who, share.text);
+    } else {
+        mpitime_buffer_printf(out, "Once started, %s for %s of the time.", who, share.text);
+    }
+    name_the_loss(out, result, efficiency);
+}
+
+void mpitime_render_verdict(struct mpitime_buffer *out, const struct mpitime_result *result)
+{
+    if (!result->job.complete) {
+        mpitime_buffer_text(out, "The job ended before all its ranks reached MPI_Finalize, so its "
+                                 "regions and MPI calls are not measured.");
+    } else if (!*result->job.mpi) {
+        judge_serial(out, result);
+    } else if (all_ranks_timed(out, result)) {
+        judge_parallel(out, result);
+    }
+}
