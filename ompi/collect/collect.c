@@ -1,0 +1,239 @@
+/* Makes one result of those of a communicator's ranks.
+ *
+ * The ranks' paths and warnings are united up a binomial tree, and the paths broadcast. Then each
+ * rank lays its figures out in that order, and one reduction merges them. The number of steps
+ * depends on the number of ranks alone.
+ *
+ * A rank that fails still takes every step until all have learnt of it.
+ */
+#include "ompi/collect/collect.h"
+#include "opal/util/warnings.h"
+
+#include <stdlib.h>
+
+enum {
+    ROOT = 0,
+    TAG = 0
+};
+
+struct collection {
+    MPI_Comm comm; /* our own; its errors are returned */
+    int rank, size;
+    int status; /* the first failure that this rank knows of */
+    struct mpitime_tree agreed;
+    struct mpitime_buffer *warnings;
+};
+
+static void note(struct collection *collection, int status)
+{
+    collection->status = collection->status ? collection->status : status;
+}
+
+static void note_mpi(struct collection *collection, int result)
+{
+    note(collection, result == MPI_SUCCESS ? 0 : EIO);
+}
+
+/* Collective. Whether no rank has failed. */
+static bool all_well(struct collection *collection)
+{
+    note_mpi(collection, PMPI_Allreduce(MPI_IN_PLACE, &collection->status, 1, MPI_INT, MPI_MAX,
+                                        collection->comm));
+    return collection->status == 0;
+}
+
+/* MPI_Comm_dup would run the copy callbacks of the user's attributes, and a program that has used
+ * up its communicators must not be ended by our asking for one more. */
+static int create_private(MPI_Comm comm, MPI_Comm *own)
+{
+    MPI_Group group = MPI_GROUP_NULL;
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    PMPI_Comm_get_errhandler(comm, &handler);
+    PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    int result = PMPI_Comm_group(comm, &group);
+    if (result == MPI_SUCCESS) {
+        result = PMPI_Comm_create(comm, group, own);
+        PMPI_Group_free(&group);
+    }
+    PMPI_Comm_set_errhandler(comm, handler);
+    PMPI_Errhandler_free(&handler);
+    if (result == MPI_SUCCESS) {
+        PMPI_Comm_set_errhandler(*own, MPI_ERRORS_RETURN);
+    }
+    return result == MPI_SUCCESS ? 0 : EIO;
+}
+
+static void unite(struct collection *collection, struct mpitime_block *packed)
+{
+    bool limited = false;
+    note(collection,
+         mpitime_tree_unpack(&collection->agreed, packed, MPITIME_MOST_PATHS, &limited));
+    if (limited) {
+        mpitime_warn(collection->warnings, MPITIME_LIMIT_WARNING, MPITIME_MOST_PATHS, "call paths");
+    }
+}
+
+/* The length to announce: 0 if there is nothing that could be sent. */
+static int length_of(struct collection *collection, const struct mpitime_buffer *packed)
+{
+    note(collection, packed->length > INT_MAX ? EMSGSIZE : packed->error);
+    return collection->status ? 0 : (int)packed->length;
+}
+
+/* The parent agrees to the length first, so that nothing is sent for which it has no memory. */
+static void send_to_parent(struct collection *collection, int parent)
+{
+    struct mpitime_buffer packed = {0};
+    mpitime_tree_pack(&collection->agreed, &packed);
+    mpitime_pack_block(&packed, collection->warnings->data, collection->warnings->length);
+    int offered = length_of(collection, &packed);
+    int taken = 0;
+    note_mpi(collection, PMPI_Sendrecv(&offered, 1, MPI_INT, parent, TAG, &taken, 1, MPI_INT,
+                                       parent, TAG, collection->comm, MPI_STATUS_IGNORE));
+    if (taken > 0) {
+        note_mpi(collection,
+                 PMPI_Send(packed.data, taken, MPI_BYTE, parent, TAG, collection->comm));
+    }
+    mpitime_buffer_free(&packed);
+}
+
+static void receive_from_child(struct collection *collection, int child)
+{
+    MPI_Comm comm = collection->comm;
+    int length = 0;
+    note_mpi(collection, PMPI_Recv(&length, 1, MPI_INT, child, TAG, comm, MPI_STATUS_IGNORE));
+    char *data = length > 0 ? malloc((size_t)length) : NULL;
+    if (length > 0 && !data) {
+        note(collection, ENOMEM);
+        length = 0;
+    }
+    note_mpi(collection, PMPI_Send(&length, 1, MPI_INT, child, TAG, comm));
+    if (data) {
+        note_mpi(collection,
+                 PMPI_Recv(data, length, MPI_BYTE, child, TAG, comm, MPI_STATUS_IGNORE));
+    }
+    if (data && collection->status == 0) {
+        struct mpitime_block packed = {data, (size_t)length};
+        struct mpitime_buffer warnings = {0};
+        unite(collection, &packed);
+        note(collection, mpitime_unpack_strings(&packed, &warnings));
+        mpitime_warnings_merge(collection->warnings, &warnings);
+        mpitime_buffer_free(&warnings);
+    }
+    free(data);
+}
+
+static void unite_at_root(struct collection *collection, const struct mpitime_tree *own)
+{
+    struct mpitime_buffer packed = {0};
+    mpitime_tree_pack(own, &packed);
+    if (length_of(collection, &packed) > 0) {
+        unite(collection, &(struct mpitime_block){packed.data, packed.length});
+    }
+    mpitime_buffer_free(&packed);
+    for (long step = 1; step < collection->size; step *= 2) {
+        if (collection->rank & step) {
+            send_to_parent(collection, (int)(collection->rank - step));
+            return;
+        }
+        if (collection->rank + step < collection->size) {
+            receive_from_child(collection, (int)(collection->rank + step));
+        }
+    }
+}
+
+static void broadcast_paths(struct collection *collection)
+{
+    struct mpitime_buffer packed = {0};
+    bool is_root = collection->rank == ROOT;
+    if (is_root) {
+        mpitime_tree_pack(&collection->agreed, &packed);
+    } else {
+        mpitime_tree_free(&collection->agreed);
+    }
+    int length = length_of(collection, &packed);
+    note_mpi(collection, PMPI_Bcast(&length, 1, MPI_INT, ROOT, collection->comm));
+    if (!is_root && !mpitime_buffer_reserve(&packed, (size_t)length)) {
+        note(collection, ENOMEM);
+    }
+    if (all_well(collection)) {
+        note_mpi(collection, PMPI_Bcast(packed.data, length, MPI_BYTE, ROOT, collection->comm));
+        if (!is_root && collection->status == 0) {
+            struct mpitime_block block = {packed.data, (size_t)length};
+            note(collection, mpitime_tree_unpack(&collection->agreed, &block, MPITIME_NONE, NULL));
+        }
+    }
+    mpitime_buffer_free(&packed);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is MPI's */
+static void merge_records(void *from, void *into, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    for (int i = 0; i < *count; i++) {
+        mpitime_figures_merge_ranks((struct mpitime_figures *)into + i,
+                                    (const struct mpitime_figures *)from + i);
+    }
+}
+
+static void reduce_records(struct collection *collection, struct mpitime_figures *records,
+                           int count)
+{
+    MPI_Datatype record = MPI_DATATYPE_NULL;
+    MPI_Op merge = MPI_OP_NULL;
+    bool is_root = collection->rank == ROOT;
+    PMPI_Type_contiguous(sizeof *records / sizeof(uint64_t), MPI_UINT64_T, &record);
+    PMPI_Type_commit(&record);
+    PMPI_Op_create(merge_records, true, &merge);
+    note_mpi(collection, PMPI_Reduce(is_root ? MPI_IN_PLACE : records, is_root ? records : NULL,
+                                     count, record, merge, ROOT, collection->comm));
+    PMPI_Op_free(&merge);
+    PMPI_Type_free(&record);
+}
+
+static void merge_figures(struct collection *collection, struct mpitime_result *result,
+                          const struct mpitime_rank *own)
+{
+    bool is_root = collection->rank == ROOT;
+    size_t count = mpitime_records_count(&collection->agreed);
+    struct mpitime_figures *records = calloc(count + 1, sizeof *records);
+    result->ranks = is_root ? calloc((size_t)collection->size, sizeof *own) : NULL;
+    note(collection, records && (result->ranks || !is_root) ? 0 : ENOMEM);
+    if (collection->status == 0) {
+        note(collection,
+             mpitime_profile_to_records(&result->profile, &collection->agreed, records));
+    }
+    mpitime_profile_free(&result->profile);
+
+    if (all_well(collection)) {
+        reduce_records(collection, records, (int)count);
+        note_mpi(collection, PMPI_Gather(own, sizeof *own, MPI_BYTE, result->ranks, sizeof *own,
+                                         MPI_BYTE, ROOT, collection->comm));
+    }
+    if (!is_root || collection->status != 0) {
+        free(records);
+        return;
+    }
+    result->rank_count = (size_t)collection->size;
+    result->profile.tree = collection->agreed;
+    collection->agreed = (struct mpitime_tree){0};
+    note(collection, mpitime_profile_from_records(&result->profile, records));
+    note(collection, mpitime_result_summarize(result));
+}
+
+int mpitime_collect(MPI_Comm comm, struct mpitime_result *result, const struct mpitime_rank *own)
+{
+    struct collection collection = {.comm = MPI_COMM_NULL, .warnings = &result->warnings};
+    int status = create_private(comm, &collection.comm);
+    if (status != 0) {
+        return status;
+    }
+    PMPI_Comm_rank(collection.comm, &collection.rank);
+    PMPI_Comm_size(collection.comm, &collection.size);
+    unite_at_root(&collection, &result->profile.tree);
+    broadcast_paths(&collection);
+    merge_figures(&collection, result, own);
+    mpitime_tree_free(&collection.agreed);
+    PMPI_Comm_free(&collection.comm);
+    return collection.status;
+}

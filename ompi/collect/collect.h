@@ -1,0 +1,18 @@
+/* The collector: makes one result of those of a communicator's ranks. It keeps no state. */
+#ifndef MPITIME_COLLECT_COLLECT_H
+#define MPITIME_COLLECT_COLLECT_H
+
+#include "opal/profile/result.h"
+
+#include <mpi.h>
+
+/* Collective. Returns when all ranks have come to `place`, and says so if that takes long. This is
+ * the only step in which a rank waits for the program, so nothing after it is blamed for that. */
+int mpitime_collect_wait(MPI_Comm comm, const char *place);
+
+/* Collective. `result` has the rank's own profile and warnings. On rank 0 it gets those of all, the
+ * ranks and the job's figures; elsewhere it is only fit to be freed. If any rank runs out of
+ * memory, all return an error, and none hangs. */
+int mpitime_collect(MPI_Comm comm, struct mpitime_result *result, const struct mpitime_rank *own);
+
+#endif

@@ -1,0 +1,175 @@
+/* The door into a process. It is preloaded into all that a job starts, or linked into a program,
+ * so it needs libc alone and loads nothing until there is something to time. */
+#include "ompi/entry/identify.h"
+#include "ompi/entry/lookup.h"
+#include "ompi/entry/stub.h"
+#include "opal/record/session.h"
+#include "opal/util/clock.h"
+#include "opal/util/environment.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#define CORE_SONAME "libmpitime.so.0"
+#define MPI_SIDE_SONAME "libmpitime-mpi.so.0"
+
+#define NAME_OF(name) "MPI_" #name,
+static const char call_names[MPITIME_CALL_COUNT][36] = {MPITIME_CALLS(NAME_OF)};
+
+static struct {
+    pid_t process;
+    uint64_t arrival;
+    bool saw_init;
+    const struct mpitime_bridge *bridge; /* null unless we are timing MPI */
+} entry;
+
+static const struct mpitime_door *open_core(struct mpitime_error *error)
+{
+    const struct mpitime_door *door = mpitime_lookup_table(CORE_SONAME, MPITIME_DOOR_SYMBOL, error);
+    if (door && entry.arrival) {
+        door->arrive(entry.arrival);
+    }
+    return door;
+}
+
+/* Before MPI is up, the launcher's numbering is the only way to speak once a job. */
+static bool speaks_for_job(void)
+{
+    return mpitime_environment_placement().rank <= 0;
+}
+
+static void warn_of_rivals(const struct mpitime_bridge *bridge)
+{
+    const char *first_name = NULL;
+    const char *first_file = NULL;
+    int count = 0;
+    for (int call = 0; call < MPITIME_CALL_COUNT; call++) {
+        const char *file = mpitime_lookup_rival(call_names[call]);
+        if (file && count++ == 0) {
+            first_name = call_names[call];
+            first_file = file;
+        }
+    }
+    if (count > 0) {
+        bridge->warn(
+            "%s defines %d MPI function%s in front of mpitime's, such as %s. Calls that it "
+            "passes straight to MPI are not seen, and count as compute.",
+            first_file, count, count == 1 ? "" : "s", first_name);
+    }
+}
+
+static void attach(void *scope, const char *mpi)
+{
+    mpitime_function *functions[MPITIME_CALL_COUNT];
+    for (int call = 0; call < MPITIME_CALL_COUNT; call++) {
+        functions[call] = (mpitime_function *)mpitime_lookup_next(call_names[call], scope);
+    }
+    entry.bridge->attach(functions, mpi);
+    for (int call = 0; call < MPITIME_CALL_COUNT; call++) {
+        if (functions[call]) {
+            MPITIME_PUBLISH(mpitime_entry_targets[call], functions[call]);
+        }
+    }
+    warn_of_rivals(entry.bridge);
+}
+
+static void come_in(void *scope)
+{
+    /* A serial stand-in for MPI has no profiling interface, and there is nothing to collect. */
+    if (!mpitime_lookup_next("PMPI_Init", scope)) {
+        return;
+    }
+    struct mpitime_error error;
+    const struct mpitime_door *door = open_core(&error);
+    if (door && !door->join_mpi()) {
+        return;
+    }
+    char mpi[128];
+    if (door && mpitime_mpi_identify(scope, mpi, sizeof mpi, &error) == 0) {
+        entry.bridge = mpitime_lookup_table(MPI_SIDE_SONAME, MPITIME_BRIDGE_SYMBOL, &error);
+    }
+    if (entry.bridge) {
+        attach(scope, mpi);
+        return;
+    }
+    if (door) {
+        door->stop();
+    }
+    if (speaks_for_job()) {
+        mpitime_say("the job runs untimed: %s.", error.text);
+    }
+}
+
+/* Reached only by a program that found our MPI_* by dlsym or a weak reference, and has no MPI. */
+static int no_mpi(void)
+{
+    return -1;
+}
+
+mpitime_function *mpitime_entry_resolve(enum mpitime_call call, const void *caller)
+{
+    int saved = errno;
+    void *scope = mpitime_lookup_scope(call_names[call], caller);
+    mpitime_function *next = (mpitime_function *)mpitime_lookup_next(call_names[call], scope);
+    if (next && !entry.bridge) {
+        MPITIME_PUBLISH(mpitime_entry_targets[call], next);
+    }
+    if (next && (call == MPITIME_CALL_Init || call == MPITIME_CALL_Init_thread) &&
+        !entry.saw_init) {
+        entry.saw_init = true;
+        come_in(scope);
+        next = mpitime_entry_targets[call];
+    }
+    dlerror(); /* our failed look-ups are not the program's */
+    errno = saved;
+    return next ? next : (mpitime_function *)no_mpi;
+}
+
+/* The type of the communicator is the MPI's own, as for the stubs. */
+int mpitime_report(uintptr_t comm, const char *output);
+
+int mpitime_report(uintptr_t comm, const char *output)
+{
+    return entry.bridge ? ((__typeof__(mpitime_report) *)entry.bridge->report)(comm, output) : 0;
+}
+
+__attribute__((constructor)) static void arrive(void)
+{
+    int saved = errno;
+    entry.process = getpid();
+    entry.arrival = mpitime_clock_date();
+    struct mpitime_start start = mpitime_environment_start();
+    if (start.by_command && !start.supervised) {
+        struct mpitime_error error;
+        const struct mpitime_door *door = open_core(&error);
+        if (door) {
+            door->adopt();
+        }
+    }
+    errno = saved;
+}
+
+/* If MPI was started behind our back, the user is owed the reason why there is no report of it. */
+__attribute__((destructor)) static void explain_silence(void)
+{
+    const char *enable = mpitime_environment("OMPI_MCA_mpitime_enable");
+    if (entry.saw_init || entry.process != getpid() || !enable || *enable == '0' ||
+        !speaks_for_job()) {
+        return;
+    }
+    int (*is_initialized)(int *) = dlsym(RTLD_DEFAULT, "PMPI_Initialized");
+    int initialized = 0;
+    if (!is_initialized || is_initialized(&initialized) != 0 || !initialized) {
+        return;
+    }
+    const char *rival = mpitime_lookup_rival("MPI_Init");
+    rival = rival ? rival : mpitime_lookup_rival("MPI_Init_thread");
+    if (rival) {
+        mpitime_say("MPI calls were not timed: %s defines MPI_Init in front of mpitime's. Preload "
+                    "or link mpitime first.",
+                    rival);
+    } else {
+        mpitime_say("MPI calls were not timed: MPI was not started through the C function "
+                    "MPI_Init, which Fortran programs bypass.");
+    }
+}

@@ -1,0 +1,87 @@
+/* Finds things in the process. */
+#include "ompi/entry/lookup.h"
+#include "opal/intercept/imports.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct link_map *own_object(void)
+{
+    static const struct link_map *own;
+    if (!MPITIME_PEEK(own)) {
+        MPITIME_POKE(own, mpitime_object_at(&own));
+    }
+    return MPITIME_PEEK(own);
+}
+
+/* dladdr() would say the same, but it searches a symbol table each time. */
+static bool is_ours(const void *address)
+{
+    return (uintptr_t)address >= own_object()->l_addr &&
+           (uintptr_t)address < (uintptr_t)own_object()->l_ld;
+}
+
+static void *open_if_it_sees(const struct link_map *object, const char *symbol)
+{
+    void *handle = *object->l_name ? dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *found = handle ? dlsym(handle, symbol) : NULL;
+    if (handle && (!found || is_ours(found))) {
+        dlclose(handle);
+        return NULL;
+    }
+    return handle;
+}
+
+void *mpitime_lookup_scope(const char *symbol, const void *caller)
+{
+    if (dlsym(RTLD_NEXT, symbol)) {
+        return NULL;
+    }
+    const struct link_map *object = mpitime_object_at(caller);
+    void *handle = object ? open_if_it_sees(object, symbol) : NULL;
+    for (object = own_object()->l_next; object && !handle; object = object->l_next) {
+        handle = open_if_it_sees(object, symbol);
+    }
+    return handle;
+}
+
+void *mpitime_lookup_next(const char *symbol, void *scope)
+{
+    void *next = scope ? dlsym(scope, symbol) : NULL;
+    return next && !is_ours(next) ? next : dlsym(RTLD_NEXT, symbol);
+}
+
+const char *mpitime_lookup_rival(const char *symbol)
+{
+    void *first = dlsym(RTLD_DEFAULT, symbol);
+    Dl_info place;
+    void *entry = NULL;
+    if (!first || is_ours(first) || !dladdr1(first, &place, &entry, RTLD_DL_SYMENT)) {
+        return NULL;
+    }
+    /* A program that takes a function's address has an entry for it, which defines nothing. */
+    return entry && ((const ElfW(Sym) *)entry)->st_shndx != SHN_UNDEF ? place.dli_fname : NULL;
+}
+
+const void *mpitime_lookup_table(const char *soname, const char *symbol,
+                                 struct mpitime_error *error)
+{
+    const char *own = own_object()->l_name;
+    const char *slash = strrchr(own, '/');
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash - own) + 1 : 0, own, soname);
+
+    /* The program may have brought its own copy, and there must be only one. */
+    void *handle = dlopen(soname, RTLD_LAZY | RTLD_NOLOAD);
+    handle = handle ? handle : dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    const char *table = handle ? dlsym(handle, symbol) : NULL;
+    if (!table) {
+        mpitime_fail(error, ENOENT, "%s", dlerror());
+    } else if (strcmp(table, PACKAGE_VERSION) != 0) {
+        mpitime_fail(error, EINVAL, "%s is version %s, not " PACKAGE_VERSION, soname, table);
+        return NULL;
+    }
+    return table;
+}

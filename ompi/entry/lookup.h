@@ -1,0 +1,27 @@
+/* Finds things in the process: what a call would reach without us, and our own libraries. */
+#ifndef MPITIME_ENTRY_LOOKUP_H
+#define MPITIME_ENTRY_LOOKUP_H
+
+#include "opal/util/base.h"
+
+#pragma GCC visibility push(hidden)
+
+/* Where to look for functions that are not in the global scope, as when Python has loaded libmpi
+ * for one module: the handle of an object that can see `symbol`, by preference the caller's; or
+ * null. It is never closed, since we go on to call into it. */
+void *mpitime_lookup_scope(const char *symbol, const void *caller);
+
+/* The definition that follows ours: another tool's, or MPI's. `scope` may be null. */
+void *mpitime_lookup_next(const char *symbol, void *scope);
+
+/* The file of a definition that comes before ours, or null. */
+const char *mpitime_lookup_rival(const char *symbol);
+
+/* Loads the library of ours that has this soname, unless it is there, and gives the table in it
+ * called `symbol`, which starts with a version. Null if that is not our own. */
+const void *mpitime_lookup_table(const char *soname, const char *symbol,
+                                 struct mpitime_error *error);
+
+#pragma GCC visibility pop
+
+#endif

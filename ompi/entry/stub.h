@@ -1,0 +1,48 @@
+/* The MPI_* functions that the entry library exports: each one jump through a table.
+ *
+ * They must work with any MPI, whose handles may be integers or pointers. On the 64-bit ABIs each
+ * such argument takes one register or stack slot, so the stubs pass on plain words.
+ */
+#ifndef MPITIME_ENTRY_STUB_H
+#define MPITIME_ENTRY_STUB_H
+
+#include "ompi/pmpi/bridge.h"
+
+#pragma GCC visibility push(hidden)
+
+extern mpitime_function *mpitime_entry_targets[MPITIME_CALL_COUNT];
+
+/* Finds a call's target at its first use. For MPI_Init, that is where we come in. */
+mpitime_function *mpitime_entry_resolve(enum mpitime_call call, const void *caller);
+
+#pragma GCC visibility pop
+
+/* A wrapper tells its caller by the return address, so these must be jumps even in a debug build.
+ */
+#ifdef __clang__
+#define MPITIME_JUMPING
+#define MPITIME_JUMP __attribute__((musttail)) return
+#else
+#define MPITIME_JUMPING __attribute__((optimize("O2")))
+#define MPITIME_JUMP return
+#endif
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the lists come in their own parentheses */
+#define MPITIME_STUB(name, parameters, arguments)                                                  \
+    int MPI_##name parameters;                                                                     \
+    MPITIME_JUMPING int MPI_##name parameters                                                      \
+    {                                                                                              \
+        mpitime_function *target = MPITIME_ACQUIRE(mpitime_entry_targets[MPITIME_CALL_##name]);    \
+        MPITIME_JUMP((__typeof__(MPI_##name) *)target) arguments;                                  \
+    }                                                                                              \
+    MPITIME_JUMPING static int first_##name parameters                                             \
+    {                                                                                              \
+        mpitime_function *target =                                                                 \
+            mpitime_entry_resolve(MPITIME_CALL_##name, __builtin_return_address(0));               \
+        MPITIME_JUMP((__typeof__(MPI_##name) *)target) arguments;                                  \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define MPITIME_FIRST_TARGET(name) (mpitime_function *)first_##name,
+
+#endif

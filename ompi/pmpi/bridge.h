@@ -1,0 +1,33 @@
+/* What the entry library and libmpitime-mpi know of each other. Nothing here depends on mpi.h. */
+#ifndef MPITIME_PMPI_BRIDGE_H
+#define MPITIME_PMPI_BRIDGE_H
+
+#include "ompi/pmpi/call_list.h"
+#include "opal/util/base.h"
+
+#define MPITIME_CALL_ID(name) MPITIME_CALL_##name,
+enum mpitime_call {
+    MPITIME_CALLS(MPITIME_CALL_ID) MPITIME_CALL_COUNT
+};
+
+typedef void mpitime_function(void);
+
+/* Looked up by this name, and used only if the version is the door's own. */
+#define MPITIME_BRIDGE_SYMBOL "mpitime_bridge"
+
+struct mpitime_bridge {
+    char version[32];
+
+    /* Called once, just before MPI_Init. Each of `functions` is what a call would reach without us,
+     * and becomes what it is to reach now. `mpi` is the MPI's name and version. */
+    void (*attach)(mpitime_function *functions[MPITIME_CALL_COUNT], const char *mpi);
+
+    /* Adds a warning to the reports. */
+    void (*warn)(const char *format, ...) MPITIME_PRINTF(1);
+
+    mpitime_function *report; /* mpitime_report() */
+};
+
+extern const struct mpitime_bridge mpitime_bridge;
+
+#endif

@@ -1,0 +1,45 @@
+/* Tells a call that MPI makes for itself from one that a user's callback makes. */
+#include "ompi/pmpi/wrapper.h"
+#include "opal/intercept/imports.h"
+
+enum {
+    CACHE_SIZE = 256,
+    CALL_BITS = 9
+};
+
+_Static_assert(MPITIME_CALL_COUNT <= 1 << CALL_BITS, "a call's number fits beside an address");
+
+static bool belongs_to_mpi(const struct link_map *object)
+{
+    const char *slash = strrchr(object->l_name, '/');
+    const char *name = slash ? slash + 1 : object->l_name;
+    return strncmp(name, "mca_", strlen("mca_")) == 0 ||
+           strncmp(name, "libmca_", strlen("libmca_")) == 0 ||
+           strcmp(name, MPITIME_MPI_SONAME) == 0;
+}
+
+/* The address alone would mislead: a callback that ends in `return MPI_Barrier(...)` jumps there,
+ * and the call then returns straight into MPI. So that object must also import the function. */
+static bool decide(enum mpitime_call call, const void *caller)
+{
+    int saved = errno;
+    const struct link_map *object = mpitime_object_at(caller);
+    bool internal = object && belongs_to_mpi(object) &&
+                    mpitime_object_imports(object, mpitime_wrappers[call].name);
+    errno = saved;
+    return internal;
+}
+
+bool mpitime_call_is_internal(enum mpitime_call call, const void *caller)
+{
+    /* A question and its answer share one word, so threads need no lock. */
+    static uint64_t cache[CACHE_SIZE];
+    uint64_t question = ((uint64_t)(uintptr_t)caller << CALL_BITS | call) << 1;
+    uint64_t *slot = &cache[mpitime_hash_word(question) % CACHE_SIZE];
+    uint64_t known = MPITIME_PEEK(*slot);
+    if ((known & ~UINT64_C(1)) != question) {
+        known = question | decide(call, caller);
+        MPITIME_POKE(*slot, known);
+    }
+    return known & 1;
+}

@@ -1,0 +1,50 @@
+/* Binds the wrappers, and holds their slow path. */
+#include "ompi/pmpi/wrapper.h"
+#include "opal/record/names.h"
+#include "opal/record/session.h"
+
+struct mpitime_binding mpitime_bindings[MPITIME_CALL_COUNT];
+
+/* MPI-IO makes MPI calls of its own, which are looked for only inside a timed call. If an I/O call
+ * is excluded, they have to be looked for everywhere. */
+static bool check_every_caller;
+
+static bool is_lifecycle(enum mpitime_call call)
+{
+    return call == MPITIME_CALL_Init || call == MPITIME_CALL_Init_thread ||
+           call == MPITIME_CALL_Finalize;
+}
+
+void mpitime_wrappers_bind(mpitime_function *functions[MPITIME_CALL_COUNT])
+{
+    bool any_excluded = false;
+    for (enum mpitime_call call = 0; call < MPITIME_CALL_COUNT; call++) {
+        const struct mpitime_wrapper *wrapper = &mpitime_wrappers[call];
+        uint32_t key = mpitime_name_key(wrapper->name, MPITIME_KIND_MPI,
+                                        is_lifecycle(call) ? MPITIME_NAME_LIFECYCLE : 0);
+        bool excluded = key & MPITIME_KEY_EXCLUDED;
+        mpitime_bindings[call] = (struct mpitime_binding){functions[call], key, key};
+        if (functions[call] && (wrapper->always || (key && !excluded))) {
+            functions[call] = wrapper->function;
+        }
+        any_excluded |= excluded;
+        check_every_caller |= excluded && strstr(wrapper->name, "MPI_File_");
+    }
+    for (enum mpitime_call call = 0; check_every_caller && call < MPITIME_CALL_COUNT; call++) {
+        mpitime_bindings[call].hot_key = 0;
+    }
+    if (any_excluded) {
+        mpitime_session_warn("Some MPI calls are excluded. Their time counts as compute, so the "
+                             "efficiencies may look better than they are.");
+    }
+}
+
+struct mpitime_node *mpitime_call_enter_slowly(enum mpitime_call call, const void *caller)
+{
+    const struct mpitime_lane *lane = mpitime_lane_get();
+    if (!lane || ((check_every_caller || mpitime_lane_is_in_mpi(lane)) &&
+                  mpitime_call_is_internal(call, caller))) {
+        return NULL;
+    }
+    return mpitime_region_enter(mpitime_bindings[call].key);
+}

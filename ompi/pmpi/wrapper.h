@@ -1,0 +1,99 @@
+/* The one body that every MPI wrapper has. */
+#ifndef MPITIME_PMPI_WRAPPER_H
+#define MPITIME_PMPI_WRAPPER_H
+
+#include "ompi/pmpi/bridge.h"
+#include "opal/record/region.h"
+
+#include <mpi.h>
+
+struct mpitime_wrapper {
+    const char *name;
+    mpitime_function *function;
+    bool always; /* it keeps state, so it stays even when its call is not timed */
+};
+
+struct mpitime_binding {
+    mpitime_function *next;
+    uint32_t key;
+    uint32_t hot_key; /* `key`, or 0 to keep the call off the hot path */
+};
+
+#pragma GCC visibility push(hidden)
+
+extern const struct mpitime_wrapper mpitime_wrappers[MPITIME_CALL_COUNT];
+extern struct mpitime_binding mpitime_bindings[MPITIME_CALL_COUNT];
+
+/* Puts our wrappers in front of `functions`. */
+void mpitime_wrappers_bind(mpitime_function *functions[MPITIME_CALL_COUNT]);
+
+struct mpitime_node *mpitime_call_enter_slowly(enum mpitime_call call, const void *caller);
+
+/* Whether the call that returns to `caller` is one that MPI makes for itself. */
+bool mpitime_call_is_internal(enum mpitime_call call, const void *caller);
+
+/* A persistent request sends `bytes` each time that it is started. */
+void mpitime_persistent_remember(MPI_Request request, uint64_t bytes);
+
+int mpitime_wrap_Init(int *argc, char ***argv);
+int mpitime_wrap_Init_thread(int *argc, char ***argv, int required, int *provided);
+int mpitime_wrap_Finalize(void);
+int mpitime_wrap_Pcontrol(int level, void *first, void *second, void *third, void *fourth,
+                          void *fifth);
+int mpitime_wrap_Start(MPI_Request *request);
+int mpitime_wrap_Startall(int count, MPI_Request *requests);
+int mpitime_wrap_Request_free(MPI_Request *request);
+
+#pragma GCC visibility pop
+
+struct mpitime_open_call {
+    enum mpitime_call call;
+    struct mpitime_node *node; /* null if the call is not being timed */
+};
+
+MPITIME_HOT struct mpitime_node *mpitime_call_enter(enum mpitime_call call, const void *caller)
+{
+    struct mpitime_lane *lane = mpitime_thread_lane;
+    if (mpitime_lane_is_hot(lane) && MPITIME_LIKELY(!mpitime_lane_is_in_mpi(lane))) {
+        uint32_t offset = mpitime_region_try_enter(lane, mpitime_bindings[call].hot_key);
+        if (MPITIME_LIKELY(offset)) {
+            return mpitime_lane_node(lane, offset);
+        }
+    }
+    return mpitime_call_enter_slowly(call, caller);
+}
+
+MPITIME_HOT void mpitime_call_leave(const struct mpitime_open_call *open)
+{
+    struct mpitime_lane *lane = mpitime_thread_lane;
+    if (MPITIME_LIKELY(open->node) &&
+        (!mpitime_lane_is_hot(lane) ||
+         !mpitime_region_try_leave(lane, mpitime_bindings[open->call].key))) {
+        mpitime_region_leave(mpitime_bindings[open->call].key);
+    }
+}
+
+MPITIME_HOT void mpitime_call_sent(struct mpitime_node *node, uint64_t bytes)
+{
+    MPITIME_POKE(node->bytes, node->bytes + bytes);
+}
+
+#define MPITIME_NEXT(name) ((__typeof__(PMPI_##name) *)mpitime_bindings[MPITIME_CALL_##name].next)
+
+/* Declares `result`, and `node` if the call was counted. The call is left by a cleanup, so that an
+ * error handler which throws, or a cancelled thread, leaves it too. */
+#define MPITIME_TIME_CALL(name, arguments)                                                         \
+    struct mpitime_node *node =                                                                    \
+        mpitime_call_enter(MPITIME_CALL_##name, __builtin_return_address(0));                      \
+    int result;                                                                                    \
+    do {                                                                                           \
+        __attribute__((cleanup(mpitime_call_leave), unused))                                       \
+        const struct mpitime_open_call open = {MPITIME_CALL_##name, node};                         \
+        result = MPITIME_NEXT(name) arguments;                                                     \
+    } while (0)
+
+#define MPITIME_CHECK_SIGNATURE(name, function)                                                    \
+    _Static_assert(__builtin_types_compatible_p(__typeof__(PMPI_##name), __typeof__(function)),    \
+                   "calls.table and mpi.h disagree on MPI_" #name)
+
+#endif

@@ -1,0 +1,31 @@
+/* The exec agent: what an Open MPI launcher starts in place of each rank, in the outer form. */
+#include "ompi/tools/mpitime/command.h"
+#include "ompi/tools/mpitime/launcher.h"
+#include "opal/report/handover.h"
+#include "opal/util/environment.h"
+
+/* Nothing is checked here. The command has done so, and what is wrong on this node alone must not
+ * end the job: the library will report it. */
+int command_agent(char **words)
+{
+    words = launcher_agent_take_settings(words);
+    if (!*words) {
+        mpitime_say(AGENT_FLAG " is for mpirun to use; see `mpitime --help`");
+        return EXIT_TROUBLE;
+    }
+    char path[PATH_MAX];
+    int status = program_find(words[0], true, path);
+    if (status != 0) {
+        return status;
+    }
+    struct installation installation;
+    if (installation_find(&installation) == 0) {
+        preload_entry(installation.entry);
+        program_check(path);
+    }
+    if (mpitime_environment_placement().rank == 0) {
+        mpitime_handover_send(MPITIME_STAGE_LAUNCHED, 0, NULL);
+    }
+    mark_started(true);
+    return program_execute(path, words);
+}

@@ -1,0 +1,191 @@
+/* What the supervising command does with the results that it is handed. */
+#include "ompi/tools/mpitime/arrivals.h"
+#include "opal/report/handover.h"
+#include "opal/report/output.h"
+#include "opal/util/clock.h"
+#include "opal/util/number.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct arrival {
+    struct arrival *next;
+    struct mpitime_message message;
+    struct mpitime_result result;
+    bool reported;
+};
+
+/* Opens each file, since that makes a network file system look again. */
+static void describe_outputs(const struct mpitime_result *result, struct mpitime_buffer *out)
+{
+    struct mpitime_buffer patterns = {0};
+    mpitime_strings_split(&patterns, mpitime_result_parameter(result, "output"));
+    MPITIME_EACH_STRING (pattern, &patterns) {
+        char path[PATH_MAX];
+        struct mpitime_error error;
+        struct stat status = {0};
+        int file = mpitime_output_path(&result->job, pattern, path, &error) == 0
+                       ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                       : -1;
+        if (file >= 0) {
+            fstat(file, &status);
+            close(file);
+        }
+        mpitime_buffer_printf(out, "%lu %ld.%ld ", status.st_ino, status.st_mtim.tv_sec,
+                              status.st_mtim.tv_nsec);
+    }
+    mpitime_buffer_free(&patterns);
+}
+
+void arrivals_start(struct arrivals *arrivals, struct supervision *job)
+{
+    *arrivals = (struct arrivals){.job = job};
+    describe_outputs(&job->plain, &arrivals->outputs_before);
+}
+
+static bool is_spawned(const struct arrival *arrival)
+{
+    return *arrival->result.job.mpi && arrival->result.job.secondary;
+}
+
+static bool share_outputs(const struct arrival *one, const struct arrival *other)
+{
+    return strcmp(mpitime_result_parameter(&one->result, "output"),
+                  mpitime_result_parameter(&other->result, "output")) == 0 &&
+           strcmp(one->result.job.folder, other->result.job.folder) == 0;
+}
+
+/* Who gets the plain names of the files that `arrival` asks for: the first MPI job that was not
+ * spawned, or else the first process without MPI. Null if there is neither. */
+static struct arrival *owner_for(const struct arrivals *arrivals, const struct arrival *arrival)
+{
+    struct arrival *owner = NULL;
+    for (struct arrival *other = arrivals->first; other; other = other->next) {
+        if (!is_spawned(other) && share_outputs(arrival, other) &&
+            (!owner || (*other->result.job.mpi && !*owner->result.job.mpi))) {
+            owner = other;
+        }
+    }
+    return owner;
+}
+
+/* Returns whether its files have their plain names. */
+static bool save(const struct arrivals *arrivals, struct arrival *arrival,
+                 struct mpitime_buffer *failures)
+{
+    struct mpitime_result copy = arrival->result;
+    copy.job.secondary = arrival != owner_for(arrivals, arrival);
+    mpitime_output_save(&copy, failures);
+    return !copy.job.secondary;
+}
+
+static void report(const struct arrivals *arrivals, struct arrival *arrival)
+{
+    struct mpitime_buffer failures = {0};
+    bool is_owner = save(arrivals, arrival, &failures);
+
+    /* An MPI job's rank 0 has written the plain names without asking. Whoever had them is saved
+     * again: under its id if it has lost them to this job, and in its place if not. */
+    for (struct arrival *other = arrivals->first; other && *arrival->result.job.mpi;
+         other = other->next) {
+        if (other->reported && share_outputs(arrival, other) &&
+            (is_owner || other == owner_for(arrivals, other))) {
+            save(arrivals, other, &failures);
+        }
+    }
+    mpitime_output_print(&arrival->result, mpitime_result_parameter(&arrival->result, "report"),
+                         &failures);
+    mpitime_buffer_free(&failures);
+    arrival->reported = true;
+}
+
+/* The sender's unfinished entry, or a new one. */
+static struct arrival *entry_for(struct arrivals *arrivals, pid_t sender)
+{
+    struct arrival **link = &arrivals->first;
+    while (*link &&
+           ((*link)->message.sender != sender || (*link)->message.stage == MPITIME_STAGE_FINAL)) {
+        link = &(*link)->next;
+    }
+    if (!*link) {
+        *link = calloc(1, sizeof **link);
+    }
+    return *link;
+}
+
+void arrivals_receive(struct arrivals *arrivals, int listener)
+{
+    for (;;) {
+        struct mpitime_message message;
+        struct mpitime_result result;
+        int status = mpitime_handover_receive(listener, &message, &result);
+        if (status == EAGAIN) {
+            return;
+        }
+        arrivals->rank_zero_was_here |= status == 0;
+        struct arrival *arrival = status == 0 && message.stage != MPITIME_STAGE_LAUNCHED
+                                      ? entry_for(arrivals, message.sender)
+                                      : NULL;
+        if (!arrival) {
+            mpitime_result_free(&result);
+            continue;
+        }
+        mpitime_result_free(&arrival->result);
+        arrival->result = result;
+        arrival->message = message;
+        if (message.stage == MPITIME_STAGE_FINAL && !arrivals->job->is_launcher &&
+            message.sender != arrivals->child) {
+            report(arrivals, arrival);
+        }
+    }
+}
+
+static void report_wall_time(struct arrivals *arrivals, double wall)
+{
+    struct mpitime_result *plain = &arrivals->job->plain;
+    struct mpitime_buffer now = {0};
+    describe_outputs(plain, &now);
+    bool written =
+        strcmp(mpitime_buffer_string(&now), mpitime_buffer_string(&arrivals->outputs_before)) != 0;
+    mpitime_buffer_free(&now);
+
+    /* Rank 0 may have run on another node. Then it has reported, and its files must stay. */
+    if (!written && (arrivals->rank_zero_was_here || !arrivals->job->is_launcher)) {
+        plain->job.wall = wall;
+        mpitime_output_deliver(plain);
+    } else if (strcmp(mpitime_result_parameter(plain, "report"), "none") != 0) {
+        mpitime_say("%s ran for %s. No rank 0 was timed on this node, so the launch is not "
+                    "measured.",
+                    plain->command.data, mpitime_word_seconds(wall).text);
+    }
+}
+
+void arrivals_finish(struct arrivals *arrivals, double wall)
+{
+    const struct supervision *job = arrivals->job;
+    if (!arrivals->first) {
+        report_wall_time(arrivals, wall);
+    }
+    for (struct arrival *arrival = arrivals->first; arrival; arrival = arrival->next) {
+        struct mpitime_result *result = &arrival->result;
+        if (arrival->reported) {
+            continue;
+        }
+        if (job->is_launcher && *result->job.mpi && !is_spawned(arrival)) {
+            double age = mpitime_clock_seconds(job->start_date, arrival->message.date);
+            mpitime_result_add_launch(result, age, wall);
+        } else if (!result->job.complete && arrival->message.sender == arrivals->child) {
+            result->job.wall = wall;
+        }
+        report(arrivals, arrival);
+    }
+    while (arrivals->first) {
+        struct arrival *next = arrivals->first->next;
+        mpitime_result_free(&arrivals->first->result);
+        free(arrivals->first);
+        arrivals->first = next;
+    }
+    mpitime_buffer_free(&arrivals->outputs_before);
+}

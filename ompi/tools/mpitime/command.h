@@ -1,0 +1,40 @@
+/* The command's subcommands, and what they share. */
+#ifndef MPITIME_COMMAND_H
+#define MPITIME_COMMAND_H
+
+#include "opal/mca/base/parameter.h"
+
+/* As for env(1). */
+enum {
+    EXIT_TROUBLE = 125,
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127
+};
+
+/* Each takes the words after its name, and returns the exit status. */
+int command_run(char **words);
+int command_report(char **words);
+int command_info(char **words);
+int command_agent(char **words);
+
+/* Prints the help, and returns the exit status. */
+int command_help(void);
+
+/* Prints `text` on standard output, frees it, and returns the exit status. */
+int command_print(struct mpitime_buffer *text);
+
+struct options {
+    unsigned parameters; /* in: a bit for each parameter whose flag is allowed */
+    bool allow_json;     /* in */
+    bool in_any_order;   /* in: options may follow operands */
+    bool json, help;
+    char **operands; /* ends with null */
+};
+
+#define OPTION_BIT(id) (1U << (id))
+#define ALL_OPTIONS (OPTION_BIT(MPITIME_PARAMETER_COUNT) - 1)
+
+/* Assigns the parameters that `words` have flags for. Says what is wrong, if anything is. */
+int options_parse(char **words, struct options *options);
+
+#endif

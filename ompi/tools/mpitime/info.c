@@ -1,0 +1,178 @@
+/* `mpitime info`: the timers, why each was chosen or not, and the parameters in force. */
+#include "ompi/tools/mpitime/command.h"
+#include "opal/mca/timer/base/base.h"
+#include "opal/profile/figures.h"
+#include "opal/report/json.h"
+#include "opal/report/render.h"
+#include "opal/util/display.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    COST_BATCHES = 200,
+    WINDOW_NS = 20000000 /* over which rates are measured: good to about a part in a million */
+};
+
+struct finding {
+    const struct mpitime_component *component;
+    bool available, selected;
+    const char *reason;
+    struct mpitime_calibration calibration;
+    double rate, resolution, cost; /* in hertz and seconds, or MPITIME_UNMEASURED */
+};
+
+static int by_priority(const void *left, const void *right)
+{
+    const struct mpitime_component *first = ((const struct finding *)left)->component;
+    const struct mpitime_component *second = ((const struct finding *)right)->component;
+    return first->priority != second->priority ? second->priority - first->priority
+                                               : strcmp(first->name, second->name);
+}
+
+static void measure(struct finding *findings, size_t count)
+{
+    for (struct finding *finding = findings; finding < findings + count; finding++) {
+        struct mpitime_error unused;
+        finding->rate = finding->resolution = finding->cost = MPITIME_UNMEASURED;
+        if (finding->available) {
+            mpitime_calibration_start(&finding->calibration, mpitime_timer_of(finding->component),
+                                      &unused);
+        }
+    }
+    nanosleep(&(struct timespec){0, WINDOW_NS}, NULL);
+    for (struct finding *finding = findings; finding < findings + count; finding++) {
+        const struct mpitime_timer *timer = finding->calibration.timer;
+        if (timer) {
+            finding->rate = mpitime_calibration_rate(&finding->calibration, &(bool){false});
+            finding->resolution = (double)mpitime_timer_step(timer) / finding->rate;
+            finding->cost = mpitime_timer_cost(timer, COST_BATCHES) / 1e9;
+        }
+    }
+}
+
+static void render_json(struct mpitime_buffer *out, const struct finding *findings, size_t count)
+{
+    mpitime_json_text(out, "{\n  \"version\": ", PACKAGE_VERSION);
+    mpitime_json_text(out, ",\n  \"mpi\": ", MPITIME_MPI_VERSION);
+    mpitime_buffer_text(out, ",\n  \"timers\": [");
+    for (size_t i = 0; i < count; i++) {
+        const struct finding *finding = &findings[i];
+        mpitime_json_text(out,
+                          i ? ",\n    {\"name\": " : "\n    {\"name\": ", finding->component->name);
+        mpitime_buffer_printf(out, ", \"available\": %s, \"selected\": %s",
+                              finding->available ? "true" : "false",
+                              finding->selected ? "true" : "false");
+        mpitime_json_text(out, ", \"reason\": ", finding->reason);
+        mpitime_json_real(out, ", \"rate\": ", finding->rate);
+        mpitime_json_real(out, ", \"resolution\": ", finding->resolution);
+        mpitime_json_real(out, ", \"cost\": ", finding->cost);
+        mpitime_buffer_text(out, "}");
+    }
+    mpitime_buffer_text(out, "\n  ],\n  \"parameters\": [");
+    for (enum mpitime_parameter_id id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
+        struct mpitime_setting setting = mpitime_parameter_setting(id);
+        mpitime_json_text(
+            out, id ? ",\n    {\"name\": " : "\n    {\"name\": ", mpitime_parameters[id].name);
+        mpitime_buffer_text(out, ", \"value\": ");
+        mpitime_display_json(out, setting.value);
+        mpitime_json_text(out, ", \"source\": ", setting.origin);
+        mpitime_buffer_text(out, "}");
+    }
+    mpitime_buffer_text(out, "\n  ]\n}\n");
+}
+
+static void render_text(struct mpitime_buffer *out, const struct finding *findings, size_t count)
+{
+    static const char row[] = "%c %-14s %16s %11s %8s  ";
+    mpitime_buffer_text(out, PACKAGE_STRING ", built for " MPITIME_MPI_VERSION "\n\n");
+    mpitime_buffer_printf(out, row, ' ', "timer", "rate", "resolution", "a read");
+    mpitime_buffer_text(out, "why\n");
+    for (const struct finding *finding = findings; finding < findings + count; finding++) {
+        char lead[256];
+        char rate[64] = "-";
+        bool measured = mpitime_is_measured(finding->rate);
+        if (measured) {
+            snprintf(rate, sizeof rate, "%.3f MHz", finding->rate / 1e6);
+        }
+        snprintf(lead, sizeof lead, row, finding->selected ? '*' : ' ', finding->component->name,
+                 rate, measured ? mpitime_word_seconds(finding->resolution).text : "-",
+                 measured ? mpitime_word_seconds(finding->cost).text : "-");
+        struct mpitime_error why;
+        mpitime_fail(&why, 0, "%s%s", finding->selected ? "chosen: " : "", finding->reason);
+        mpitime_display_paragraph(out, lead, why.text,
+                                  MPITIME_MAX(strlen(lead) + 20, (size_t)MPITIME_COLUMNS));
+    }
+    mpitime_buffer_text(out, "\n");
+    for (enum mpitime_parameter_id id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
+        struct mpitime_setting setting = mpitime_parameter_setting(id);
+        mpitime_buffer_printf(out, "  " MPITIME_PARAMETER_PREFIX "%s = \"",
+                              mpitime_parameters[id].name);
+        mpitime_display_text(out, setting.value, SIZE_MAX);
+        mpitime_buffer_text(out, "\" (");
+        mpitime_display_text(out, setting.origin, SIZE_MAX);
+        mpitime_buffer_text(out, ")\n");
+        mpitime_display_paragraph(out, "      ", mpitime_parameters[id].help, MPITIME_COLUMNS);
+    }
+}
+
+/* A request that no timer meets still gets the table, which says why. */
+static int show(bool json, struct finding *findings, struct mpitime_verdict *verdicts)
+{
+    const struct mpitime_framework *framework = &mpitime_timer_framework;
+    struct mpitime_error error;
+    const struct mpitime_component *chosen = mpitime_component_select(
+        framework, mpitime_parameter_value(MPITIME_PARAMETER_TIMER), verdicts, &error);
+    for (size_t i = 0; i < framework->count; i++) {
+        findings[i] = (struct finding){.component = framework->components[i],
+                                       .available = verdicts[i].available,
+                                       .selected = framework->components[i] == chosen,
+                                       .reason = verdicts[i].reason.text};
+    }
+    qsort(findings, framework->count, sizeof *findings, by_priority);
+    measure(findings, framework->count);
+    struct mpitime_buffer out = {0};
+    (json ? render_json : render_text)(&out, findings, framework->count);
+    int status = command_print(&out);
+    if (!chosen) {
+        mpitime_say("%s", error.text);
+    }
+    return chosen ? status : EXIT_TROUBLE;
+}
+
+int command_info(char **words)
+{
+    struct options options = {.parameters = ALL_OPTIONS, .allow_json = true};
+    if (options_parse(words, &options) != 0) {
+        return EXIT_TROUBLE;
+    }
+    if (options.help) {
+        return command_help();
+    }
+    if (options.operands[0]) {
+        mpitime_say("info takes no operand, but got %s. To time a program called info, use "
+                    "`mpitime run info`.",
+                    options.operands[0]);
+        return EXIT_TROUBLE;
+    }
+    struct mpitime_buffer warnings = {0};
+    mpitime_parameters_load(&warnings);
+    MPITIME_EACH_STRING (warning, &warnings) {
+        mpitime_say("warning: %s", warning);
+    }
+    mpitime_buffer_free(&warnings);
+
+    struct mpitime_error error = {"out of memory"};
+    struct finding *findings = calloc(mpitime_timer_framework.count, sizeof *findings);
+    struct mpitime_verdict *verdicts = calloc(mpitime_timer_framework.count, sizeof *verdicts);
+    int status = EXIT_TROUBLE;
+    if (findings && verdicts && mpitime_parameters_check(&error) == 0) {
+        status = show(options.json, findings, verdicts);
+    } else {
+        mpitime_say("%s", error.text);
+    }
+    free(findings);
+    free(verdicts);
+    return status;
+}

@@ -1,0 +1,215 @@
+/* Getting our settings and our library through a launcher.
+ *
+ * Open MPI's own ways don't do: -x covers one MPMD context, and mca_base_env_list aborts when mixed
+ * with -x. The exec agent wraps every rank, and runs after the user's environment has been applied.
+ */
+#include "ompi/tools/mpitime/launcher.h"
+#include "ompi/tools/mpitime/command.h"
+#include "opal/mca/base/parameter_file.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define PRELOAD "LD_PRELOAD"
+
+static const struct agent_parameter {
+    const char *name, *variable;
+} agent_parameters[] = {
+    {"orte_fork_agent", "OMPI_MCA_orte_fork_agent"},           /* Open MPI 4 */
+    {"odls_base_exec_agent", "PRTE_MCA_odls_base_exec_agent"}, /* Open MPI 5 */
+};
+
+static bool matches_any(const char *text, const char *const *globs)
+{
+    while (*globs && fnmatch(*globs, text, 0) != 0) {
+        globs++;
+    }
+    return *globs;
+}
+
+#define MATCHES(text, ...) matches_any(text, (const char *const[]){__VA_ARGS__, NULL})
+
+enum launcher launcher_of(const char *path)
+{
+    char resolved[PATH_MAX];
+    if (!realpath(path, resolved)) {
+        return LAUNCHER_NONE;
+    }
+    const char *name = basename(resolved);
+    char sibling[2 * PATH_MAX];
+    snprintf(sibling, sizeof sibling, "%.*sprterun", (int)(name - resolved), resolved);
+    if (MATCHES(name, "orterun", "prterun") ||
+        (MATCHES(name, "mpirun") && access(sibling, X_OK) == 0)) {
+        return LAUNCHER_OPEN_MPI;
+    }
+    if (MATCHES(name, "mpiexec.hydra")) {
+        return LAUNCHER_HYDRA;
+    }
+    return MATCHES(name, "mpirun*", "mpiexec*", "srun") ||
+                   MATCHES(basename(path), "mpirun*", "mpiexec*", "srun")
+               ? LAUNCHER_OTHER
+               : LAUNCHER_NONE;
+}
+
+/* Whether the words start with "--mca NAME VALUE", in any of its spellings. */
+static bool sets_parameter(char **words)
+{
+    return MATCHES(words[0], "-mca", "--mca", "-gmca", "--gmca", "--omca", "--prtemca") &&
+           words[1] && words[2];
+}
+
+void launcher_take_parameters(char **words)
+{
+    for (; *words; words++) {
+        struct mpitime_buffer warnings = {0}; /* the ranks will raise them */
+        int id = sets_parameter(words) && MATCHES(words[1], MPITIME_PARAMETER_PREFIX "*")
+                     ? mpitime_parameter_find(words[1], words[0], &warnings)
+                     : -1;
+        if (id >= 0) {
+            mpitime_parameter_assign((enum mpitime_parameter_id)id, words[2],
+                                     MPITIME_SOURCE_ENVIRONMENT, "--mca");
+        }
+        mpitime_buffer_free(&warnings);
+    }
+}
+
+/* The agent is split at blanks, and reaches other nodes through a shell. */
+static void add_encoded(struct mpitime_buffer *out, const char *text)
+{
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        mpitime_buffer_printf(out, isalnum(*at) || strchr("_./=-", *at) ? "%c" : "%%%02X", *at);
+    }
+}
+
+static void decode(char *text)
+{
+    char *to = text;
+    for (; *text; text++) {
+        if (text[0] == '%' && isxdigit((unsigned char)text[1]) &&
+            isxdigit((unsigned char)text[2])) {
+            *to++ = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
+            text += 2;
+        } else {
+            *to++ = *text;
+        }
+    }
+    *to = '\0';
+}
+
+/* Our agent, then the user's. An agent of ours that an outer command set is replaced. */
+static char *chain(const char *ours, const char *theirs)
+{
+    const char *outer = theirs ? strstr(theirs, " " AGENT_FLAG " ") : NULL;
+    const char *rest = outer ? strstr(outer + strlen(AGENT_FLAG), " --") : NULL;
+    theirs = rest ? rest + strlen(" --") : theirs;
+    struct mpitime_buffer both = {0};
+    mpitime_buffer_printf(&both, "%s%s%s", ours, theirs && *theirs ? " " : "",
+                          theirs ? theirs : "");
+    mpitime_buffer_string(&both);
+    return both.data;
+}
+
+static void take_agent_line(const char *name, const char *value, const char *origin, void *context)
+{
+    (void)origin;
+    for (size_t i = 0; i < MPITIME_COUNT(agent_parameters); i++) {
+        if (strcmp(name, agent_parameters[i].name) == 0) {
+            struct mpitime_buffer *agent = (struct mpitime_buffer *)context + i;
+            agent->length = 0;
+            mpitime_buffer_text(agent, value);
+        }
+    }
+}
+
+void launcher_install_agent(const struct installation *installation,
+                            const struct mpitime_buffer *settings, char **words)
+{
+    struct mpitime_buffer ours = {0};
+    mpitime_buffer_printf(&ours, "%s " AGENT_FLAG, installation->command);
+    MPITIME_EACH_STRING (setting, settings) {
+        mpitime_buffer_text(&ours, " ");
+        add_encoded(&ours, setting);
+    }
+    mpitime_buffer_text(&ours, " --");
+
+    struct mpitime_buffer from_files[MPITIME_COUNT(agent_parameters)] = {0};
+    mpitime_parameter_files_read(take_agent_line, from_files);
+    for (size_t i = 0; i < MPITIME_COUNT(agent_parameters); i++) {
+        const char *theirs = getenv(agent_parameters[i].variable);
+        char *agent = chain(mpitime_buffer_string(&ours),
+                            theirs ? theirs : mpitime_buffer_string(&from_files[i]));
+        if (agent) {
+            setenv(agent_parameters[i].variable, agent, true);
+        }
+        free(agent);
+        mpitime_buffer_free(&from_files[i]);
+
+        /* An agent on the command line beats the one in the environment. */
+        for (char **word = words; word && *word; word++) {
+            if (sets_parameter(word) && strcmp(word[1], agent_parameters[i].name) == 0) {
+                word[2] = chain(mpitime_buffer_string(&ours), word[2]);
+            }
+        }
+    }
+    mpitime_buffer_free(&ours);
+}
+
+char **launcher_agent_take_settings(char **words)
+{
+    for (; *words && strcmp(*words, "--") != 0; words++) {
+        decode(*words);
+        putenv(*words);
+    }
+    return *words ? words + 1 : words;
+}
+
+static char *with_entry(const struct installation *installation, const char *lead, const char *old)
+{
+    struct mpitime_buffer value = {0};
+    mpitime_buffer_text(&value, lead);
+    preload_list(&value, installation->entry, old);
+    mpitime_buffer_string(&value);
+    return value.data;
+}
+
+char **launcher_hydra_words(const struct installation *installation,
+                            const struct mpitime_buffer *settings, char **words)
+{
+    size_t count = 0;
+    bool has_preload = false;
+    for (; words[count]; count++) {
+        char **value = &words[count + 1];
+        if (!MATCHES(words[count], "-env", "-genv", "--env", "--genv") || !*value) {
+            continue;
+        }
+        bool joined = MATCHES(*value, PRELOAD "=*");
+        if (joined) {
+            *value = with_entry(installation, PRELOAD "=", *value + strlen(PRELOAD "="));
+        } else if (MATCHES(*value, PRELOAD) && value[1]) {
+            value[1] = with_entry(installation, "", value[1]);
+        }
+        has_preload |= (joined || MATCHES(*value, PRELOAD)) && MATCHES(words[count], "*genv");
+    }
+
+    /* A setting is longer than the two words that it becomes are many. */
+    char **longer = calloc(count + settings->length + 3, sizeof *longer);
+    if (!longer) {
+        return words;
+    }
+    static char flag[] = "-genv";
+    char **next = longer;
+    *next++ = words[0];
+    MPITIME_EACH_STRING (setting, settings) {
+        *next++ = flag;
+        *next++ = (char *)setting;
+    }
+    if (!has_preload) {
+        *next++ = flag;
+        *next++ = with_entry(installation, PRELOAD "=", getenv(PRELOAD));
+    }
+    memcpy(next, words + 1, count * sizeof *words);
+    return longer;
+}

@@ -1,0 +1,88 @@
+/* mpitime: `time` for MPI jobs. */
+#include "ompi/tools/mpitime/command.h"
+#include "ompi/tools/mpitime/launcher.h"
+#include "opal/report/render.h"
+#include "opal/util/display.h"
+
+#include <stdio.h>
+
+enum {
+    FLAG_COLUMNS = 26
+};
+
+int command_print(struct mpitime_buffer *text)
+{
+    int status = text->error;
+    if (status == 0 && ((text->length > 0 && fwrite(text->data, text->length, 1, stdout) != 1) ||
+                        fflush(stdout) != 0)) {
+        status = errno;
+    }
+    mpitime_buffer_free(text);
+    if (status != 0) {
+        mpitime_say("can't write to standard output: %s", strerror(status));
+    }
+    return status ? EXIT_TROUBLE : 0;
+}
+
+static void add_flag_help(struct mpitime_buffer *text, const struct mpitime_parameter *parameter)
+{
+    char letter[] = {'-', parameter->flag.letter, ',', '\0'};
+    char flag[64];
+    char lead[sizeof flag + FLAG_COLUMNS];
+    snprintf(flag, sizeof flag, "  %-3s --%s %s", parameter->flag.letter ? letter : "",
+             parameter->flag.name, parameter->flag.argument ? parameter->flag.argument : "");
+    snprintf(lead, sizeof lead, "%-*s", FLAG_COLUMNS, flag);
+    mpitime_display_paragraph(
+        text, lead, parameter->flag.help ? parameter->flag.help : parameter->help, MPITIME_COLUMNS);
+}
+
+int command_help(void)
+{
+    struct mpitime_buffer text = {0};
+    mpitime_buffer_text(
+        &text, "Says where the time of an MPI job, or of any program, went.\n\n"
+               "Usage:\n"
+               "  mpitime [OPTIONS] mpirun -n 4 ./app      time a job and its launch\n"
+               "  srun mpitime [OPTIONS] ./app             time a job under any launcher\n"
+               "  mpitime [run] [OPTIONS] [--] COMMAND...  time a command, and exit as it does\n"
+               "  mpitime report FILE... [-o FILE]...      show or convert saved results\n"
+               "  mpitime info [--json] [OPTIONS]          list the timers and the parameters\n"
+               "  mpitime --help | --version\n\n"
+               "Options:\n");
+    for (int id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
+        if (mpitime_parameters[id].flag.name) {
+            add_flag_help(&text, &mpitime_parameters[id]);
+        }
+    }
+    mpitime_buffer_text(&text,
+                        "\n-o, --label and --exclude may be repeated. Each option sets an MCA "
+                        "parameter; see `mpitime info`.\n"
+                        "Exit status 125 is mpitime's own failure; 126, a command that can't "
+                        "be run; 127, one not found.\n");
+    return command_print(&text);
+}
+
+static int print_version(char **words)
+{
+    (void)words;
+    struct mpitime_buffer text = {0};
+    mpitime_buffer_text(&text, PACKAGE_STRING "\n");
+    return command_print(&text);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        int (*run)(char **words);
+    } subcommands[] = {
+        {"run", command_run},         {"report", command_report},  {"info", command_info},
+        {"--version", print_version}, {AGENT_FLAG, command_agent},
+    };
+    for (size_t i = 0; argc > 1 && i < MPITIME_COUNT(subcommands); i++) {
+        if (strcmp(argv[1], subcommands[i].name) == 0) {
+            return subcommands[i].run(argv + 2);
+        }
+    }
+    return command_run(argv + (argc > 0));
+}

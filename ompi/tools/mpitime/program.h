@@ -1,0 +1,37 @@
+/* Starting a program with our entry library in it. */
+#ifndef MPITIME_COMMAND_PROGRAM_H
+#define MPITIME_COMMAND_PROGRAM_H
+
+#include "opal/util/buffer.h"
+
+#include <limits.h>
+
+/* Where this command and its entry library are. Found from the running executable, so that an
+ * installation can be moved. */
+struct installation {
+    char command[PATH_MAX];
+    char entry[PATH_MAX];
+};
+
+/* These say what is wrong, and return an exit status. */
+int installation_find(struct installation *installation);
+
+/* Looks `name` up as execvp would, or with `as_launcher`, as mpirun would. */
+int program_find(const char *name, bool as_launcher, char path[PATH_MAX]);
+
+/* Returns only if it fails. */
+int program_execute(const char *path, char **words);
+
+/* Says so, once a job, if the program is one that a library can't be preloaded into. */
+void program_check(const char *path);
+
+/* Adds a value for LD_PRELOAD that has the entry library and then whatever else `old` has. */
+void preload_list(struct mpitime_buffer *out, const char *entry, const char *old);
+
+/* Sets the environment so that programs load the entry library. */
+void preload_entry(const char *entry);
+
+/* Marks this process, through any exec, as the one that the command started. */
+void mark_started(bool supervised);
+
+#endif
