@@ -1,0 +1,47 @@
+dnl Run ./autogen.pl to make `configure` from this.
+AC_PREREQ([2.69])
+AC_INIT([mpitime], [0.1.0])
+AC_CONFIG_SRCDIR([include/mpitime.h])
+AC_CONFIG_AUX_DIR([config/aux])
+AC_CONFIG_MACRO_DIRS([config])
+AC_CONFIG_HEADERS([config/config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_CANONICAL_HOST
+AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([mpitime runs on Linux only.])])
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+AC_PATH_PROG([PERL], [perl])
+AS_IF([test -z "$PERL"], [AC_MSG_ERROR([perl is needed to generate the MPI wrappers.])])
+AC_CHECK_SIZEOF([void *])
+AS_IF([test "$ac_cv_sizeof_void_p" != 8], [AC_MSG_ERROR([mpitime needs a 64-bit target.])])
+
+dnl Both are part of libc itself from glibc 2.34 on.
+AC_SEARCH_LIBS([dladdr1], [dl])
+AC_SEARCH_LIBS([pthread_key_create], [pthread])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [build libmpitime alone])])
+AS_IF([test "$with_mpi" != no],
+      [MPITIME_MPI
+       PKG_CHECK_MODULES([COMMAND], [jansson >= 2.11 libevent_core])])
+AM_CONDITIONAL([WITH_MPI], [test "$with_mpi" != no])
+AC_DEFINE_UNQUOTED([MPITIME_OPEN_MPI_SYSCONFDIR], ["$mpitime_sysconfdir"],
+                   [Where Open MPI keeps its parameter files; empty for another MPI.])
+
+dnl A cross build has no cmocka for its target, and gets the stand-in in test/unit/cross.
+have_cmocka=no
+AS_IF([test "$cross_compiling" = no],
+      [PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [:])],
+      [CMOCKA_CFLAGS='-I$(srcdir)/test/unit/cross' have_cmocka=yes])
+AM_CONDITIONAL([WITH_UNIT_TESTS], [test "$have_cmocka" = yes])
+
+m4_include([config/components.m4])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
