@@ -7,7 +7,6 @@
 /* The first member of each framework's own descriptor. */
 struct mpitime_component {
     const char *name;
-    const char *summary;
     int priority; /* the highest that is allowed and available is chosen */
 
     /* 0 if the component can serve on this machine; otherwise says why not. Null if it always

@@ -4,7 +4,7 @@
 #define DECLARE(folder) extern const struct mpitime_timer mpitime_timer_##folder;
 #define BUILT(folder) &mpitime_timer_##folder.component,
 #define NOT_BUILT(folder, why)                                                                     \
-    &(const struct mpitime_component){.name = #folder, .summary = "", .not_built = (why)},
+    &(const struct mpitime_component){.name = #folder, .not_built = (why)},
 
 MPITIME_BUILT_timer(DECLARE)
 

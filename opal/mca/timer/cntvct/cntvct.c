@@ -17,7 +17,7 @@ static double stated_rate(void)
 
 const struct mpitime_timer mpitime_timer_cntvct = {
     .component = {.name = "cntvct",
-                  .summary = "the aarch64 generic timer",
+
                   .priority = 80,
                   .probe = probe},
     .read = mpitime_timer_read_inline,

@@ -16,7 +16,7 @@ static double stated_rate(void)
 }
 
 const struct mpitime_timer mpitime_timer_gettimeofday = {
-    .component = {.name = "gettimeofday", .summary = "the time of day", .priority = 10},
+    .component = {.name = "gettimeofday", .priority = 10},
     .read = read_microseconds,
     .stated_rate = stated_rate,
 };

@@ -8,7 +8,7 @@ static double stated_rate(void)
 }
 
 const struct mpitime_timer mpitime_timer_posix = {
-    .component = {.name = "posix", .summary = "clock_gettime(CLOCK_MONOTONIC_RAW)", .priority = 50},
+    .component = {.name = "posix", .priority = 50},
     .read = mpitime_clock_now,
     .stated_rate = stated_rate,
 };

@@ -21,7 +21,7 @@ static int probe(struct mpitime_error *why_not)
 
 const struct mpitime_timer mpitime_timer_tsc = {
     .component = {.name = "tsc",
-                  .summary = "the x86 time-stamp counter",
+
                   .priority = 80,
                   .probe = probe},
     .read = mpitime_timer_read_inline,

@@ -1,0 +1,63 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# What the tests of real jobs share. ./dev test puts the installation on PATH.
+bats_require_minimum_version 1.5.0
+
+TOP=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+PROGRAMS=${PROGRAMS:-$TOP/build/programs}
+PREFIX=$(dirname "$(dirname "$(command -v mpitime)")")
+BATS_TEST_TIMEOUT=120
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    # No parameter file of the developer's, and no wait for network devices that aren't there.
+    export HOME=$BATS_TEST_TMPDIR OMPI_MCA_mtl=^ofi,psm,psm2
+    unset "${!OMPI_MCA_mpitime_@}" OMPI_TIMING_ENABLE "${!SLURM_@}"
+}
+
+# job STATUS COMMAND...: sets $output and $stderr.
+job() {
+    run "-$1" --separate-stderr "${@:2}"
+}
+
+# holds FILE FILTER [JQ OPTIONS]: the filter is true of the result.
+holds() {
+    # shellcheck disable=SC2016
+    local helpers='def row(path): .regions[] | select(.path == path);
+        def names: [.regions[].path | join(" > ")];
+        def near($value; $margin): . - $value | fabs <= $margin;'
+    jq -e "${@:3}" "$helpers $2" "$1" >/dev/null || {
+        echo "not true of $1: $2"
+        cat "$1"
+        return 1
+    }
+}
+
+# says TEXT: standard error has it, however its lines were broken.
+says() {
+    [[ $(tr -s ' \n' ' ' <<<"$stderr") == *"$1"* ]] || {
+        echo "standard error lacks: $1"
+        return 1
+    }
+}
+
+# says_times COUNT PATTERN
+says_times() {
+    [[ $(grep -cE -e "$2" <<<"$stderr") == "$1" ]] || {
+        echo "standard error does not have $1 of: $2"
+        return 1
+    }
+}
+
+# reports COUNT: so many reports were printed.
+reports() {
+    says_times "$1" '^mpitime: .*    [0-9.]+ [mun]?s(    |$)'
+}
+
+wait_for() {
+    local tries
+    for ((tries = 0; tries < 600; tries++)); do
+        "$@" && return
+        sleep 0.1
+    done
+    return 1
+}

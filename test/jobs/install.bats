@@ -1,0 +1,68 @@
+# The installation, and building against it.
+# shellcheck disable=SC2016,SC2154,SC2046
+load common
+
+needed_by() {
+    readelf -d "$PREFIX/lib/$1" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p' | grep -v '^ld-linux'
+}
+
+@test "the doors need libc alone, and no library exports a name that isn't ours" {
+    [[ $(needed_by libmpitime.so) == libc.so.6 && $(needed_by libmpitime-entry.so) == libc.so.6 ]]
+    nm -D --defined-only "$PREFIX"/lib/libmpitime{,-entry,-mpi}.so | awk 'NF == 3 && $2 != "A" { print $3 }' >names
+    grep -q '^mpitime_site_begin' names
+    run -1 grep -vE '^(mpitime_|MPI_)' names
+}
+
+@test "an installation works after it is moved" {
+    cp -a "$PREFIX" moved
+    export PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig
+    mpicc -o heat "$TOP/examples/heat.c" $(pkg-config --cflags --libs mpitime)
+    job 0 moved/bin/mpitime -o r.json mpirun -n 2 ./heat 100
+    holds r.json 'row(["solve", "stencil"]).calls == 200 and row(["solve", "exchange", "MPI_Isend"]).bytes == 200 * 8192'
+    job 0 moved/bin/mpitime mpirun -n 1 "$PROGRAMS/process" run_shell 'grep libmpitime /proc/$PPID/maps'
+    [[ $output == *"$PWD/moved/lib/libmpitime-mpi"* && $output != *"$PREFIX"* ]]
+}
+
+@test "a missing library of ours costs one message, not the job" {
+    cp -a "$PREFIX" broken
+    rm broken/lib/libmpitime-mpi.so*
+    job 7 broken/bin/mpitime mpirun -n 2 "$PROGRAMS/process" fail
+    says_times 1 'the job runs untimed: .*libmpitime-mpi'
+}
+
+@test "a program that calls only wrapped functions keeps its MPI when linked with us" {
+    echo '#include <mpi.h>
+        int main(void) { return MPI_Init(0, 0) + MPI_Finalize(); }' >least.c
+    mpicc -Wl,--as-needed -o least least.c $(pkg-config --cflags --libs mpitime)
+    job 0 mpirun -n 2 --mca mpitime_enable 1 ./least
+    says MPI_Init
+}
+
+@test "the header is strict C11 and C++, and MPITIME_DISABLE needs no library" {
+    echo '#include <mpitime.h>
+        int main(void) {
+            MPITIME_SCOPE("a"); MPITIME_SCOPE("b"); MPITIME_BEGIN("c"); MPITIME_END("c");
+            MPITIME_PHASE("d"); MPITIME_PHASE_END(); mpitime_begin("e"); mpitime_end("e");
+            return mpitime_wtime() < 0 || mpitime_query("f", 0, 0) != ENOENT; }' >all.c
+    local compiler strict=(-Wall -Wextra -Wshadow -pedantic -Werror)
+    for compiler in 'gcc -std=c11' 'g++ -x c++ -std=c++11'; do
+        $compiler "${strict[@]}" -o on all.c $(pkg-config --cflags --libs mpitime-core)
+        job 0 mpitime -o r.json ./on
+        holds r.json 'names == ["a", "a > b", "a > b > c", "a > b > d", "a > b > e"]'
+        $compiler "${strict[@]}" -DMPITIME_DISABLE -o off all.c $(pkg-config --cflags mpitime-core)
+        ./off
+    done
+}
+
+@test "adding a timer takes one folder" {
+    cp -a "$TOP"/{autogen.pl,configure.ac,Makefile.am,config,include,opal,ompi,test} .
+    mkdir opal/mca/timer/boottime
+    sed -n '/^```c$/,/^```$/{/^```/d;p}' "$TOP/docs/timers.md" >opal/mca/timer/boottime/boottime.c
+    ./autogen.pl
+    ./configure --quiet --prefix="$PWD/new" CFLAGS=-O0
+    make -s -j2 install >/dev/null
+    new/bin/mpitime info --json >info.json
+    holds info.json '.timers[] | select(.name == "boottime") | .available and (.selected | not)'
+    job 0 new/bin/mpitime --timer boottime -o r.json mpirun -n 2 "$PROGRAMS/callbacks" attributes
+    holds r.json '.timer.name == "boottime" and row(["MPI_Comm_free", "MPI_Barrier"]).calls == 2'
+}
