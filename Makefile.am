@@ -9,7 +9,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/include
 AM_CFLAGS = -std=gnu11 -fno-semantic-interposition $(warnings)
 
 # Our libraries hold threads' destructors and MPI's callbacks, so they must never be unloaded.
-library_flags = -Wl,-z,nodelete -Wl,-Bsymbolic-functions -Wl,--as-needed
+# They are bound at once, since lazy binding takes kilobytes of whatever stack it happens on.
+library_flags = -Wl,-z,now -Wl,-z,nodelete -Wl,-Bsymbolic-functions -Wl,--as-needed
 
 # The installation is found by relative paths, so that it can be moved.
 relative = $(PERL) -MFile::Spec -e 'print File::Spec->abs2rel(@ARGV)'
@@ -67,6 +68,7 @@ libopal_la_SOURCES = \
 
 librecord_la_SOURCES = \
 	opal/record/annotate.c opal/record/query.c \
+	opal/record/door.c opal/record/door.h \
 	opal/record/journal.c opal/record/journal.h \
 	opal/record/lane.c opal/record/lane.h \
 	opal/record/names.c opal/record/names.h \
@@ -100,7 +102,8 @@ ompi/pmpi/wrappers.c: $(generator)
 libmpitime_entry_la_SOURCES = $(clock_sources) \
 	ompi/entry/entry.c ompi/entry/stub.h \
 	ompi/entry/identify.c ompi/entry/identify.h \
-	ompi/entry/lookup.c ompi/entry/lookup.h
+	ompi/entry/lookup.c ompi/entry/lookup.h \
+	ompi/entry/routes.c ompi/entry/routes.h
 nodist_libmpitime_entry_la_SOURCES = ompi/entry/stubs.c
 libmpitime_entry_la_LIBADD = libutil.la
 libmpitime_entry_la_LDFLAGS = $(library_flags) \
@@ -126,7 +129,8 @@ mpitime_SOURCES = $(clock_sources) $(timer_table_sources) \
 	ompi/tools/mpitime/launcher.c ompi/tools/mpitime/launcher.h \
 	ompi/tools/mpitime/program.c ompi/tools/mpitime/program.h \
 	ompi/tools/mpitime/read_result.c ompi/tools/mpitime/read_result.h \
-	ompi/tools/mpitime/supervise.c ompi/tools/mpitime/supervise.h
+	ompi/tools/mpitime/supervise.c ompi/tools/mpitime/supervise.h \
+	ompi/tools/mpitime/witness.c ompi/tools/mpitime/witness.h
 mpitime_CPPFLAGS = $(AM_CPPFLAGS) $(COMMAND_CFLAGS)
 mpitime_LDADD = libopal.la libutil.la $(COMMAND_LIBS)
 

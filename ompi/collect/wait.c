@@ -3,6 +3,7 @@
 #include "opal/util/clock.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <time.h>
@@ -20,9 +21,10 @@ static const double spinning_seconds = 0.001;
  * holds until its wait is over. Returns its descriptor, or -1. */
 static int claim_the_word(void)
 {
+    const char *job = getenv("PMIX_NAMESPACE");
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "mpitime-waiting-%u-%d",
-             (unsigned)getuid(), (int)getsid(0));
+    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "mpitime-waiting-%u-%.64s-%d",
+             (unsigned)getuid(), job ? job : "", job ? 0 : (int)getppid());
     int holder = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     if (holder >= 0 && bind(holder, (struct sockaddr *)&address, sizeof address) != 0) {
         close(holder);

@@ -2,8 +2,9 @@
  * so it needs libc alone and loads nothing until there is something to time. */
 #include "ompi/entry/identify.h"
 #include "ompi/entry/lookup.h"
+#include "ompi/entry/routes.h"
 #include "ompi/entry/stub.h"
-#include "opal/record/session.h"
+#include "opal/record/door.h"
 #include "opal/util/clock.h"
 #include "opal/util/environment.h"
 
@@ -21,6 +22,8 @@ static struct {
     uint64_t arrival;
     bool saw_init;
     const struct mpitime_bridge *bridge; /* null unless we are timing MPI */
+    void *scope;                         /* of that MPI */
+    mpitime_function *bare[MPITIME_CALL_COUNT], *wrapped[MPITIME_CALL_COUNT];
 } entry;
 
 static const struct mpitime_door *open_core(struct mpitime_error *error)
@@ -58,38 +61,42 @@ static void warn_of_rivals(const struct mpitime_bridge *bridge)
     }
 }
 
-static void attach(void *scope, const char *mpi)
+static void attach(const struct mpitime_bridge *bridge, void *scope, const char *mpi)
 {
-    mpitime_function *functions[MPITIME_CALL_COUNT];
     for (int call = 0; call < MPITIME_CALL_COUNT; call++) {
-        functions[call] = (mpitime_function *)mpitime_lookup_next(call_names[call], scope);
+        entry.bare[call] = (mpitime_function *)mpitime_lookup_next(call_names[call], scope);
+        entry.wrapped[call] = entry.bare[call];
     }
-    entry.bridge->attach(functions, mpi);
-    for (int call = 0; call < MPITIME_CALL_COUNT; call++) {
-        if (functions[call]) {
-            MPITIME_PUBLISH(mpitime_entry_targets[call], functions[call]);
+    bridge->attach(entry.wrapped, mpi);
+    entry.scope = scope;
+    MPITIME_PUBLISH(entry.bridge, bridge);
+    for (int call = 0; call < MPITIME_CALL_COUNT && !scope; call++) {
+        if (entry.wrapped[call]) {
+            MPITIME_PUBLISH(mpitime_entry_targets[call], entry.wrapped[call]);
         }
     }
-    warn_of_rivals(entry.bridge);
+    warn_of_rivals(bridge);
 }
 
 static void come_in(void *scope)
 {
     /* A serial stand-in for MPI has no profiling interface, and there is nothing to collect. */
-    if (!mpitime_lookup_next("PMPI_Init", scope)) {
+    if (entry.saw_init || !mpitime_lookup_next("PMPI_Init", scope)) {
         return;
     }
+    entry.saw_init = true;
     struct mpitime_error error;
     const struct mpitime_door *door = open_core(&error);
     if (door && !door->join_mpi()) {
         return;
     }
     char mpi[128];
+    const struct mpitime_bridge *bridge = NULL;
     if (door && mpitime_mpi_identify(scope, mpi, sizeof mpi, &error) == 0) {
-        entry.bridge = mpitime_lookup_table(MPI_SIDE_SONAME, MPITIME_BRIDGE_SYMBOL, &error);
+        bridge = mpitime_lookup_table(MPI_SIDE_SONAME, MPITIME_BRIDGE_SYMBOL, &error);
     }
-    if (entry.bridge) {
-        attach(scope, mpi);
+    if (bridge) {
+        attach(bridge, scope, mpi);
         return;
     }
     if (door) {
@@ -106,23 +113,35 @@ static int no_mpi(void)
     return -1;
 }
 
-mpitime_function *mpitime_entry_resolve(enum mpitime_call call, const void *caller)
+static mpitime_function *through_us(enum mpitime_call call, mpitime_function *next)
+{
+    return MPITIME_ACQUIRE(entry.bridge) && next == entry.bare[call] ? entry.wrapped[call] : next;
+}
+
+/* A function in the global scope is the same for every caller, and goes into the table. One that is
+ * not may differ: Python can hold a real MPI for one module and a serial stand-in for another. */
+static mpitime_function *find_next(enum mpitime_call call, const void *caller)
 {
     int saved = errno;
-    void *scope = mpitime_lookup_scope(call_names[call], caller);
+    void *scope = mpitime_lookup_scope(call_names[call], caller, entry.scope);
     mpitime_function *next = (mpitime_function *)mpitime_lookup_next(call_names[call], scope);
-    if (next && !entry.bridge) {
-        MPITIME_PUBLISH(mpitime_entry_targets[call], next);
-    }
-    if (next && (call == MPITIME_CALL_Init || call == MPITIME_CALL_Init_thread) &&
-        !entry.saw_init) {
-        entry.saw_init = true;
+    if (next && (call == MPITIME_CALL_Init || call == MPITIME_CALL_Init_thread)) {
         come_in(scope);
-        next = mpitime_entry_targets[call];
+    }
+    if (next && scope) {
+        mpitime_route_add(call, caller, next);
+    } else if (next) {
+        MPITIME_PUBLISH(mpitime_entry_targets[call], through_us(call, next));
     }
     dlerror(); /* our failed look-ups are not the program's */
     errno = saved;
     return next ? next : (mpitime_function *)no_mpi;
+}
+
+mpitime_function *mpitime_entry_resolve(enum mpitime_call call, const void *caller)
+{
+    mpitime_function *next = mpitime_route_find(call, caller);
+    return through_us(call, next ? next : find_next(call, caller));
 }
 
 /* The type of the communicator is the MPI's own, as for the stubs. */

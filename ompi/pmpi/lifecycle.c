@@ -10,7 +10,6 @@
 #include "opal/util/clock.h"
 #include "opal/util/warnings.h"
 
-#define WAITING_NAME "waiting for other ranks"
 #define REPORT_NAME "mpitime_report"
 
 static struct {
@@ -94,7 +93,7 @@ static int collect_at_finalize(MPI_Comm self, int keyval, void *value, void *sta
     }
     job.active = false;
 
-    uint32_t waiting = mpitime_name_key(WAITING_NAME, MPITIME_KIND_RUNTIME, 0);
+    uint32_t waiting = mpitime_name_key(MPITIME_WAITING_NAME, MPITIME_KIND_RUNTIME, 0);
     mpitime_region_enter(waiting);
     int status = mpitime_collect_wait(MPI_COMM_WORLD, MPITIME_FINALIZE_NAME);
     mpitime_region_leave(waiting);

@@ -11,6 +11,8 @@ enum {
 };
 
 #define MPITIME_FINALIZE_NAME "MPI_Finalize"
+#define MPITIME_TEARDOWN_NAME "teardown, as timed on rank 0"
+#define MPITIME_WAITING_NAME "waiting for other ranks"
 
 enum mpitime_phase {
     MPITIME_PHASE_LAUNCH,

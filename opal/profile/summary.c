@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define TEARDOWN_NAME "teardown, as timed on rank 0"
+/* Pauses that differ by more than this share of the timed span would look like imbalance. */
+static const double uneven_pause = 0.05;
 
 static int compare_hosts(const void *left, const void *right)
 {
@@ -74,9 +75,11 @@ static double mean_phase(const struct mpitime_result *result, enum mpitime_phase
     return mean_of(mean);
 }
 
-static struct mpitime_work job_work(const struct mpitime_result *result)
+static struct mpitime_work job_work(struct mpitime_result *result)
 {
     struct mpitime_work all = {0};
+    double least_paused = result->rank_count ? result->ranks[0].phases[MPITIME_PHASE_PAUSED] : 0;
+    double most_paused = least_paused;
     for (size_t i = 0; i < result->rank_count; i++) {
         const double *phases = result->ranks[i].phases;
         double compute = phases[MPITIME_PHASE_COMPUTE];
@@ -85,6 +88,16 @@ static struct mpitime_work job_work(const struct mpitime_result *result)
         }
         struct mpitime_work own = mpitime_work_of(compute, compute + phases[MPITIME_PHASE_MPI]);
         mpitime_work_merge(&all, &own);
+        least_paused = MPITIME_MIN(least_paused, phases[MPITIME_PHASE_PAUSED]);
+        most_paused = MPITIME_MAX(most_paused, phases[MPITIME_PHASE_PAUSED]);
+    }
+    if (most_paused - least_paused > uneven_pause * all.longest_span) {
+        mpitime_warn(&result->warnings, "MPI_Pcontrol paused some ranks for longer than others, so "
+                                        "their work can't be compared.");
+        for (size_t path = 0; path < result->profile.regions.count; path++) {
+            result->profile.regions.at[path].work = (struct mpitime_work){0};
+        }
+        return (struct mpitime_work){0};
     }
     return all;
 }
@@ -129,9 +142,10 @@ static void add_teardown_row(struct mpitime_profile *profile, double teardown)
 {
     uint32_t finalize =
         mpitime_tree_find(&profile->tree, MPITIME_NONE, MPITIME_FINALIZE_NAME, MPITIME_KIND_MPI);
-    uint32_t row = finalize == MPITIME_NONE ? MPITIME_NONE
-                                            : mpitime_profile_add(profile, finalize, TEARDOWN_NAME,
-                                                                  MPITIME_KIND_RUNTIME);
+    uint32_t row =
+        finalize == MPITIME_NONE
+            ? MPITIME_NONE
+            : mpitime_profile_add(profile, finalize, MPITIME_TEARDOWN_NAME, MPITIME_KIND_RUNTIME);
     if (row == MPITIME_NONE) {
         return;
     }

@@ -1,27 +1,24 @@
 /* The memory in which call trees live. */
 #include "opal/record/journal.h"
+#include "opal/util/file.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     LARGEST_RANGE = 1 << 30,
-    SHARE_OF_LIMIT = 16,    /* of a limited address space, we take at most this part */
-    STEP = 64 * 1024,       /* a multiple of every page size */
-    LEAST_DESCRIPTOR = 200, /* out of the way of the numbers that the program would have got */
+    SHARE_OF_LIMIT = 16, /* of a limited address space, we take at most this part */
+    STEP = 64 * 1024,    /* a multiple of every page size */
 };
 
 char *mpitime_journal_base;
 
 static struct {
     size_t reserved, mapped, used;
-    int file; /* -1 once memory is anonymous */
-    dev_t device;
-    ino_t inode;
-} journal = {.file = -1};
+    struct mpitime_kept_file file;
+} journal;
 
 static size_t round_up(size_t size, size_t multiple)
 {
@@ -37,23 +34,10 @@ static rlim_t limit_of(int resource)
 static void open_file(void)
 {
     int file = memfd_create("mpitime-journal", MFD_CLOEXEC);
-    struct stat status;
-    if (file >= 0 && fstat(file, &status) == 0) {
-        journal.file = fcntl(file, F_DUPFD_CLOEXEC, LEAST_DESCRIPTOR);
-        journal.device = status.st_dev;
-        journal.inode = status.st_ino;
-    }
     if (file >= 0) {
+        mpitime_file_keep(&journal.file, file);
         close(file);
     }
-}
-
-/* A program may close every descriptor, and then get our number for a file of its own. */
-static bool still_have_file(void)
-{
-    struct stat status;
-    return journal.file >= 0 && fstat(journal.file, &status) == 0 &&
-           status.st_dev == journal.device && status.st_ino == journal.inode;
 }
 
 /* Blocks are allocated before they are touched: a page that the file can't get is a SIGBUS, and a
@@ -62,10 +46,11 @@ static bool map_up_to(size_t end)
 {
     char *start = mpitime_journal_base + journal.mapped;
     size_t length = end - journal.mapped;
-    bool shared = still_have_file() && end <= limit_of(RLIMIT_FSIZE) &&
-                  fallocate(journal.file, 0, (off_t)journal.mapped, (off_t)length) == 0;
-    bool mapped = shared ? mmap(start, length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-                                journal.file, (off_t)journal.mapped) != MAP_FAILED
+    int file = mpitime_file_kept(&journal.file);
+    bool shared = file >= 0 && end <= limit_of(RLIMIT_FSIZE) &&
+                  fallocate(file, 0, (off_t)journal.mapped, (off_t)length) == 0;
+    bool mapped = shared ? mmap(start, length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
+                                (off_t)journal.mapped) != MAP_FAILED
                          : mprotect(start, length, PROT_READ | PROT_WRITE) == 0;
     if (mapped) {
         journal.mapped = end;
@@ -107,10 +92,7 @@ void *mpitime_journal_allocate(size_t size, size_t alignment)
 
 void mpitime_journal_detach(void)
 {
-    if (still_have_file()) {
-        close(journal.file);
-    }
-    journal.file = -1;
+    mpitime_file_release(&journal.file);
     if (journal.mapped > 0) {
         /* Private zeros, in case the fork came from a callback inside one of our wrappers. */
         (void)mmap(mpitime_journal_base, journal.mapped, PROT_READ | PROT_WRITE,

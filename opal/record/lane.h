@@ -37,6 +37,7 @@ struct mpitime_excess {
     uint32_t node;
     uint64_t depth;
     uint64_t start;
+    uint64_t keys; /* a bit for each hash of a key that has been entered */
 };
 
 struct mpitime_lane {

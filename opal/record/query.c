@@ -1,38 +1,27 @@
 /* Tells the program its own figures. */
 #include "mpitime.h"
+#include "opal/record/names.h"
 #include "opal/record/recorder.h"
 #include "opal/record/session.h"
 #include "opal/record/snapshot.h"
 
-/* A user's region hides an MPI call of the same name. */
-static int look_up(const char *name, struct mpitime_figures *total)
-{
-    struct mpitime_profile profile = {0};
-    int status = mpitime_snapshot_take(&(struct mpitime_snapshot){0}, &profile);
-    for (enum mpitime_kind kind = 0; kind < MPITIME_KIND_COUNT && !status && !total->ranks;
-         kind++) {
-        uint32_t found = mpitime_tree_find_name(&profile.tree, name, kind);
-        if (found != MPITIME_NONE) {
-            *total = profile.totals.at[found];
-        }
-    }
-    mpitime_profile_free(&profile);
-    return status || total->ranks ? status : ENOENT;
-}
-
 int mpitime_query(const char *name, double *time, uint64_t *calls)
 {
-    struct mpitime_figures total = {0};
-    int status = name ? ENOENT : EINVAL;
+    double seconds = 0;
+    uint64_t count = 0;
     if (name && mpitime_session_open() == MPITIME_STATE_RECORDING && mpitime_recorder_lock()) {
-        status = look_up(name, &total);
+        /* A user's region hides an MPI call of the same name. */
+        for (enum mpitime_kind kind = 0; kind < MPITIME_KIND_COUNT && count == 0; kind++) {
+            uint32_t key = mpitime_name_find(name, kind);
+            count = key ? mpitime_snapshot_total(key, &seconds) : 0;
+        }
         mpitime_recorder_unlock();
     }
     if (time) {
-        *time = total.time.max;
+        *time = seconds;
     }
     if (calls) {
-        *calls = total.calls;
+        *calls = count;
     }
-    return status;
+    return !name ? EINVAL : count > 0 ? 0 : ENOENT;
 }

@@ -22,9 +22,16 @@ static bool is_in_excess(const struct mpitime_lane *lane)
     return lane->excess[0].depth > 0 || lane->excess[1].depth > 0;
 }
 
-static struct mpitime_node *enter_excess(struct mpitime_lane *lane, struct mpitime_excess *excess)
+static uint64_t bit_of(uint32_t key)
 {
+    return UINT64_C(1) << mpitime_hash_word(key) % 64;
+}
+
+static struct mpitime_node *enter_excess(struct mpitime_lane *lane, uint32_t key)
+{
+    struct mpitime_excess *excess = excess_for(lane, key);
     struct mpitime_node *node = mpitime_lane_node(lane, excess->node);
+    excess->keys = (excess->depth > 0 ? excess->keys : 0) | bit_of(key);
     if (excess->depth++ == 0) {
         mpitime_lane_set_detour(lane, MPITIME_DETOUR_EXCESS, true);
         excess->start = lane_now(lane);
@@ -42,6 +49,16 @@ static void leave_excess(struct mpitime_lane *lane, struct mpitime_excess *exces
     }
 }
 
+static void leave_all_excess(struct mpitime_lane *lane, uint64_t now)
+{
+    for (size_t i = 0; i < MPITIME_COUNT(lane->excess); i++) {
+        if (lane->excess[i].depth > 0) {
+            lane->excess[i].depth = 1;
+            leave_excess(lane, &lane->excess[i], now);
+        }
+    }
+}
+
 struct mpitime_node *mpitime_region_enter(uint32_t key)
 {
     struct mpitime_lane *lane = lane_for(key);
@@ -55,7 +72,7 @@ struct mpitime_node *mpitime_region_enter(uint32_t key)
         offset = offset ? offset : mpitime_lane_add(lane, key);
     }
     if (!offset) {
-        return enter_excess(lane, excess_for(lane, key));
+        return enter_excess(lane, key);
     }
     mpitime_node_open(lane, offset, lane_now(lane));
     return mpitime_lane_node(lane, offset);
@@ -134,13 +151,16 @@ void mpitime_region_leave(uint32_t key)
         return;
     }
     uint64_t now = lane_now(lane);
-    if (excess_for(lane, key)->depth > 0) {
-        leave_excess(lane, excess_for(lane, key), now);
+    /* A begin without an end in a loop goes past the limit too. The region around it still ends. */
+    struct mpitime_excess *excess = excess_for(lane, key);
+    if (excess->depth > 0 && (excess->keys & bit_of(key))) {
+        leave_excess(lane, excess, now);
         return;
     }
     for (uint32_t open = lane->current; open != lane->root;
          open = mpitime_lane_node(lane, open)->parent) {
         if (mpitime_lane_node(lane, open)->key == key) {
+            leave_all_excess(lane, now);
             close_down_to(lane, open, now);
             return;
         }
@@ -161,12 +181,7 @@ void mpitime_region_leave_all(uint32_t cause)
         return;
     }
     uint64_t now = lane_now(lane);
-    for (size_t i = 0; i < MPITIME_COUNT(lane->excess); i++) {
-        if (lane->excess[i].depth > 0) {
-            lane->excess[i].depth = 1;
-            leave_excess(lane, &lane->excess[i], now);
-        }
-    }
+    leave_all_excess(lane, now);
     while (lane->current != lane->root) {
         cut_current(lane, cause, now);
     }

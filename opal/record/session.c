@@ -5,8 +5,6 @@
 #include "opal/record/lane.h"
 #include "opal/record/snapshot.h"
 #include "opal/report/describe.h"
-#include "opal/report/handover.h"
-#include "opal/report/output.h"
 #include "opal/util/clock.h"
 #include "opal/util/environment.h"
 #include "opal/util/file.h"
@@ -15,7 +13,6 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -36,12 +33,12 @@ static struct {
     uint64_t finalize_start;
     uint64_t init_end_ticks, finalize_start_ticks; /* by mpitime_recorder_now() */
     uint64_t date;                                 /* of `start` */
-    bool annotated, adopted, joined_mpi;
+    bool annotated;
     char folder[PATH_MAX];
     struct mpitime_buffer command, warnings;
 } session;
 
-static void arrive(uint64_t date)
+void mpitime_session_arrive(uint64_t date)
 {
     if (date < session.date) {
         session.start -= session.date - date;
@@ -58,7 +55,7 @@ __attribute__((constructor(101))) static void load(void)
     session.date = mpitime_clock_date();
     struct mpitime_start start = mpitime_environment_start();
     if (start.by_command) {
-        arrive(start.date);
+        mpitime_session_arrive(start.date);
     }
     const char *folder = mpitime_environment(MPITIME_VARIABLE_FOLDER);
     if (folder) {
@@ -69,17 +66,18 @@ __attribute__((constructor(101))) static void load(void)
     errno = saved;
 }
 
-static void stop(void)
+void mpitime_session_stop(void)
 {
     MPITIME_POKE(mpitime_on, 0);
     MPITIME_POKE(mpitime_recorder.running, false);
     MPITIME_POKE(session.state, MPITIME_STATE_OFF);
     mpitime_lane_detach();
+    mpitime_file_keep_stderr(false);
 }
 
 static void detach_child(void)
 {
-    stop();
+    mpitime_session_stop();
     mpitime_journal_detach();
 }
 
@@ -105,8 +103,16 @@ static enum mpitime_state decide(void)
 {
     mpitime_parameters_load(&session.warnings);
     if (!mpitime_parameters_enabled()) {
+        /* When off we are silent, unless the user seems to have meant to turn us on. */
+        MPITIME_EACH_STRING (warning, &session.warnings) {
+            if (strstr(warning, MPITIME_PARAMETER_PREFIX "enable") &&
+                mpitime_environment_placement().rank <= 0) {
+                mpitime_say("warning: %s", warning);
+            }
+        }
         return MPITIME_STATE_OFF;
     }
+    mpitime_file_keep_stderr(true);
     session.process = getpid(); /* it may have been forked since we were loaded */
     mpitime_file_read("/proc/self/cmdline", LONGEST_COMMAND, &session.command);
     mpitime_buffer_string(&session.command); /* ends the last word, if it was cut short */
@@ -239,52 +245,15 @@ void mpitime_session_describe(struct mpitime_result *result, bool owns_step)
     }
 }
 
-static bool has_had_children(void)
+bool mpitime_session_is_annotated(void)
 {
-    struct rusage children;
-    return getrusage(RUSAGE_CHILDREN, &children) == 0 && children.ru_maxrss > 0;
+    return MPITIME_PEEK(session.annotated);
 }
 
-/* Destructors of libraries run after the program's own and after atexit, so those are timed too. */
-__attribute__((destructor(101))) static void report_without_mpi(void)
+bool mpitime_session_is_forked(void)
 {
-    /* A wrapper script's child may have been the rank, and have reported. */
-    bool due = MPITIME_PEEK(session.annotated) || (session.adopted && !has_had_children());
-    if (!due || session.joined_mpi || session.process != getpid() ||
-        mpitime_session_open() == MPITIME_STATE_OFF) {
-        return;
-    }
-    struct mpitime_result result;
-    struct mpitime_rank own;
-    mpitime_result_start(&result);
-    mpitime_session_measure(0, &result, &own);
-
-    long rank = mpitime_environment_placement().rank;
-    bool first = rank == 0 && mpitime_environment_start().by_command;
-    mpitime_session_describe(&result, first);
-    result.job.secondary = rank >= 0 && !first;
-    result.ranks = &own;
-    result.rank_count = 1;
-    mpitime_result_summarize(&result);
-    if (mpitime_handover_send(MPITIME_STAGE_FINAL, mpitime_clock_date(), &result) != 0) {
-        mpitime_output_deliver(&result);
-    }
-    result.ranks = NULL;
-    mpitime_result_free(&result);
+    return session.process != getpid();
 }
-
-static void adopt(void)
-{
-    session.adopted = true;
-}
-
-static bool join_mpi(void)
-{
-    session.joined_mpi = true;
-    return mpitime_session_open() != MPITIME_STATE_OFF;
-}
-
-const struct mpitime_door mpitime_door = {PACKAGE_VERSION, arrive, adopt, join_mpi, stop};
 
 double mpitime_wtime(void)
 {

@@ -33,27 +33,15 @@ void mpitime_session_measure(int rank, struct mpitime_result *result, struct mpi
 /* Fills in the job's facts. See mpitime_describe_job() for `owns_step`. */
 void mpitime_session_describe(struct mpitime_result *result, bool owns_step);
 
-/* What the entry library calls, which it looks up by this name and may use only if the version is
- * its own. */
-#define MPITIME_DOOR_SYMBOL "mpitime_door"
+/* Takes note that the process was there at `date`, by mpitime_clock_date(). */
+void mpitime_session_arrive(uint64_t date);
 
-struct mpitime_door {
-    char version[32];
+/* Turns us off for good. */
+void mpitime_session_stop(void);
 
-    /* Takes note of when the process was first seen, by mpitime_clock_date(). */
-    void (*arrive)(uint64_t date);
+bool mpitime_session_is_annotated(void);
 
-    /* The command started this process, and nobody else will report on it. */
-    void (*adopt)(void);
-
-    /* The process is entering MPI_Init, so any report is MPI's to make. Returns whether we are on.
-     */
-    bool (*join_mpi)(void);
-
-    /* We can't work with this MPI. */
-    void (*stop)(void);
-};
-
-extern const struct mpitime_door mpitime_door;
+/* Whether this is a forked child of the process that the session belongs to. */
+bool mpitime_session_is_forked(void);
 
 #endif

@@ -48,21 +48,37 @@ static void copy_nodes(const struct mpitime_lane *lane, struct copy *copy)
     }
 }
 
+/* The ticks of a call that has been open since `start`, or -1 if all of it lies in a pause. */
+static int64_t open_ticks(const struct mpitime_lane *lane, uint64_t start, uint64_t now)
+{
+    /* The lane's starts allow for the pauses that it has seen. */
+    int64_t ticks = (int64_t)(now + lane->pause.total - start);
+    return ticks > 0 ? ticks : mpitime_recorder.pause.paused ? -1 : 0;
+}
+
+static void count_open_call(struct entry *entry, int64_t ticks)
+{
+    if (ticks >= 0) {
+        entry->calls++;
+        entry->total += (uint64_t)ticks;
+        entry->shortest = MPITIME_MIN(entry->shortest, (uint64_t)ticks);
+        entry->longest = MPITIME_MAX(entry->longest, (uint64_t)ticks);
+    }
+}
+
 static void count_open_calls(const struct mpitime_lane *lane, struct copy *copy, uint64_t now)
 {
-    now += lane->pause.total; /* the lane's starts allow for the pauses that it has seen */
     for (uint32_t open = MPITIME_ACQUIRE(lane->current); open != lane->root;) {
         const struct mpitime_node *node = mpitime_lane_node(lane, open);
-        struct entry *entry = entry_at(copy, open);
-        int64_t so_far = (int64_t)(now - MPITIME_PEEK(node->start));
-        uint64_t ticks = so_far > 0 ? (uint64_t)so_far : 0;
-        if (ticks > 0 || !mpitime_recorder.pause.paused) {
-            entry->calls++;
-            entry->total += ticks;
-            entry->shortest = MPITIME_MIN(entry->shortest, ticks);
-            entry->longest = MPITIME_MAX(entry->longest, ticks);
-        }
+        count_open_call(entry_at(copy, open), open_ticks(lane, MPITIME_PEEK(node->start), now));
         open = node->parent;
+    }
+    for (size_t i = 0; i < MPITIME_COUNT(lane->excess); i++) {
+        const struct mpitime_excess *excess = &lane->excess[i];
+        if (MPITIME_PEEK(excess->depth) > 0) {
+            count_open_call(entry_at(copy, excess->node),
+                            open_ticks(lane, MPITIME_PEEK(excess->start), now));
+        }
     }
 }
 
@@ -104,10 +120,12 @@ static struct mpitime_figures figures_of(const struct entry *entry,
     };
 }
 
-static bool is_recursive(const struct copy *copy, const struct entry *entry)
+static bool is_recursive(uint32_t offset)
 {
-    for (uint32_t above = entry->parent; above; above = copy->entries[above].parent) {
-        if (copy->entries[above].key == entry->key) {
+    const struct mpitime_node *node = mpitime_journal_at(offset);
+    for (const struct mpitime_node *above = node; above->parent;) {
+        above = mpitime_journal_at(above->parent);
+        if (above->key == node->key) {
             return true;
         }
     }
@@ -128,7 +146,7 @@ static int add_entry(const struct copy *copy, struct entry *entry, bool with_wor
     }
     struct mpitime_figures figures = figures_of(entry, snapshot);
     struct mpitime_figures share = figures;
-    if (is_recursive(copy, entry)) { /* the outermost call has this time already */
+    if (is_recursive(entry->offset)) { /* the outermost call has this time already */
         share.time = mpitime_spread_of(0, snapshot->rank);
         share.thread_time = 0;
     }
@@ -192,4 +210,40 @@ int mpitime_snapshot_take(struct mpitime_snapshot *snapshot, struct mpitime_prof
     }
     free(totals.at);
     return status;
+}
+
+static struct entry lane_total(const struct mpitime_lane *lane, uint32_t key, uint64_t now)
+{
+    struct entry sum = {0};
+    for (uint32_t at = lane->root; at; at = mpitime_lane_node(lane, at)->next) {
+        const struct mpitime_node *node = mpitime_lane_node(lane, at);
+        if (node->key == key) {
+            sum.calls += MPITIME_ACQUIRE(node->calls);
+            sum.total += is_recursive(at) ? 0 : MPITIME_ACQUIRE(node->total);
+        }
+    }
+    for (uint32_t at = MPITIME_ACQUIRE(lane->current); at;
+         at = mpitime_lane_node(lane, at)->parent) {
+        const struct mpitime_node *node = mpitime_lane_node(lane, at);
+        if (node->key == key) {
+            int64_t ticks = open_ticks(lane, MPITIME_PEEK(node->start), now);
+            count_open_call(&sum, is_recursive(at) ? MPITIME_MIN(ticks, 0) : ticks);
+        }
+    }
+    return sum;
+}
+
+uint64_t mpitime_snapshot_total(uint32_t key, double *seconds)
+{
+    uint64_t now = mpitime_recorder_now();
+    uint64_t calls = 0;
+    uint64_t ticks = 0;
+    for (const struct mpitime_lane *lane = mpitime_lane_after(NULL); lane;
+         lane = mpitime_lane_after(lane)) {
+        struct entry sum = lane_total(lane, key, now);
+        calls += sum.calls;
+        ticks = MPITIME_MAX(ticks, sum.total);
+    }
+    *seconds = (double)ticks / mpitime_calibration_rate(&mpitime_recorder.calibration, &(bool){0});
+    return calls;
 }

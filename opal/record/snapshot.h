@@ -16,8 +16,11 @@ struct mpitime_snapshot {
     uint64_t steps_back;
 };
 
-/* Both need the recorder's lock. Calls that are open count up to now. */
+/* All need the recorder's lock. Calls that are open count up to now. */
 int mpitime_snapshot_take(struct mpitime_snapshot *snapshot, struct mpitime_profile *profile);
+
+/* The calls of one name, and its time in the lane that has most, without making a profile. */
+uint64_t mpitime_snapshot_total(uint32_t key, double *seconds);
 
 /* Adds a warning for each thing that makes the figures less than they seem. */
 void mpitime_snapshot_warn(const struct mpitime_snapshot *snapshot,

@@ -31,7 +31,7 @@ static void name_job(struct mpitime_job *job, const struct tm *start, bool owns_
     } else {
         length = strftime(job->id, sizeof job->id, "%Y%m%d-%H%M%S", start);
     }
-    if (!allocation || !step || !owns_step) {
+    if (!allocation || !step || !owns_step || mpitime_environment_is_slurm_shell()) {
         snprintf(job->id + length, sizeof job->id - length, "-%d", (int)getpid());
     }
 }
@@ -87,12 +87,10 @@ void mpitime_describe_job(struct mpitime_result *result, uint64_t date, const ch
 
     for (enum mpitime_parameter_id id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
         struct mpitime_setting setting = mpitime_parameter_setting(id);
-        struct mpitime_buffer pair = {0};
-        mpitime_buffer_printf(&pair, "%s=%s", mpitime_parameters[id].name, setting.value);
-        if (setting.source != MPITIME_SOURCE_DEFAULT && !pair.error) {
-            mpitime_strings_add(&result->parameters, mpitime_buffer_string(&pair));
+        if (setting.source != MPITIME_SOURCE_DEFAULT) {
+            mpitime_strings_printf(&result->parameters, "%s=%s", mpitime_parameters[id].name,
+                                   setting.value);
         }
-        mpitime_buffer_free(&pair);
     }
     add_labels(&result->labels, mpitime_parameter_value(MPITIME_PARAMETER_LABEL));
 }

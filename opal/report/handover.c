@@ -1,10 +1,8 @@
 /* Hands a result to the supervising command. */
 #include "opal/report/handover.h"
-#include "opal/util/clock.h"
 #include "opal/util/environment.h"
 #include "opal/util/file.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -65,18 +63,36 @@ static int fill_file(const struct mpitime_result *result, int file)
     return status;
 }
 
-static int send_file(const char *name, struct mpitime_message *message, int file)
+/* The caller closes *connection, if it is not negative. */
+static int connect_to(const char *name, int *connection)
 {
-    int connection = socket(AF_UNIX, SOCKET_TYPE, 0);
-    if (connection < 0) {
-        return errno;
-    }
     struct sockaddr_un address;
     socklen_t size = address_of(name, &address);
-    pid_t peer;
-    int status = connect(connection, (struct sockaddr *)&address, size) == 0
-                     ? check_peer(connection, &peer)
-                     : errno;
+    *connection = socket(AF_UNIX, SOCKET_TYPE, 0);
+    if (*connection < 0 || connect(*connection, (struct sockaddr *)&address, size) != 0) {
+        return errno;
+    }
+    return check_peer(*connection, &(pid_t){0});
+}
+
+static void hang_up(int connection)
+{
+    if (connection >= 0) {
+        close(connection);
+    }
+}
+
+void mpitime_handover_knock(const char *name)
+{
+    int connection = -1;
+    connect_to(name, &connection);
+    hang_up(connection);
+}
+
+static int send_file(const char *name, struct mpitime_message *message, int file)
+{
+    int connection = -1;
+    int status = connect_to(name, &connection);
     if (status == 0) {
         struct envelope envelope;
         wrap(&envelope, message);
@@ -87,7 +103,7 @@ static int send_file(const char *name, struct mpitime_message *message, int file
         memcpy(CMSG_DATA(control), &file, sizeof file);
         status = sendmsg(connection, &envelope.header, MSG_NOSIGNAL) < 0 ? errno : 0;
     }
-    close(connection);
+    hang_up(connection);
     return status;
 }
 
@@ -109,9 +125,8 @@ int mpitime_handover_send(enum mpitime_stage stage, uint64_t date,
     return status;
 }
 
-int mpitime_handover_listen(int *listener, char *name, size_t size)
+int mpitime_handover_listen(const char *name, int *listener)
 {
-    snprintf(name, size, "%x-%" PRIx64, (unsigned)getpid(), mpitime_clock_date());
     struct sockaddr_un address;
     socklen_t length = address_of(name, &address);
     *listener = socket(AF_UNIX, SOCKET_TYPE, 0);

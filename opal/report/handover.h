@@ -29,9 +29,11 @@ struct mpitime_message {
 int mpitime_handover_send(enum mpitime_stage stage, uint64_t date,
                           const struct mpitime_result *result);
 
-/* Opens the command's socket, without blocking, and gives the name that senders need in
- * MPITIME_VARIABLE_SUPERVISOR. */
-int mpitime_handover_listen(int *listener, char *name, size_t size);
+/* Opens a socket that doesn't block. The command's name goes into MPITIME_VARIABLE_SUPERVISOR. */
+int mpitime_handover_listen(const char *name, int *listener);
+
+/* Connects and hangs up, which makes the listener readable. */
+void mpitime_handover_knock(const char *name);
 
 /* Takes one message. EAGAIN if none is waiting. The caller frees `result` in any case. */
 int mpitime_handover_receive(int listener, struct mpitime_message *message,

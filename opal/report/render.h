@@ -14,8 +14,9 @@ mpitime_renderer mpitime_render_json;
 mpitime_renderer mpitime_render_text;
 mpitime_renderer mpitime_render_line; /* the job in one line */
 
+mpitime_renderer mpitime_render_warnings; /* by themselves */
+
 /* Parts of the text. */
-mpitime_renderer mpitime_render_warnings;
 mpitime_renderer mpitime_render_verdict; /* one paragraph, not yet broken into lines */
 mpitime_renderer mpitime_render_table;
 

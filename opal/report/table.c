@@ -46,13 +46,51 @@ static bool is_chosen(const struct table *table, uint32_t path)
     return false;
 }
 
-/* Rows are weighed by their slowest rank, so that what holds up one rank in thousands is shown. */
-static int compare_weights(const void *left, const void *right, void *regions)
+/* Only rank 0 can time it, and there it stands for all. */
+static bool is_teardown(const struct table *table, uint32_t path)
 {
-    uint32_t paths[] = {*(const uint32_t *)left, *(const uint32_t *)right};
-    double first = ((const struct mpitime_figures *)regions)[paths[0]].time.max;
-    double second = ((const struct mpitime_figures *)regions)[paths[1]].time.max;
-    return first != second ? (first < second ? 1 : -1) : (paths[0] > paths[1] ? 1 : -1);
+    const struct mpitime_tree *tree = table->tree;
+    while (mpitime_tree_kind(tree, path) == MPITIME_KIND_RUNTIME &&
+           tree->paths[path].parent != MPITIME_NONE) {
+        if (strcmp(mpitime_tree_text(tree, path), MPITIME_TEARDOWN_NAME) == 0) {
+            return true;
+        }
+        path = tree->paths[path].parent;
+    }
+    return false;
+}
+
+/* A region's time as a mean over all ranks, so that shares add up. */
+static double mean_over_job(const struct table *table, uint32_t path)
+{
+    const struct mpitime_figures *figures = &table->regions[path];
+    double mean = mpitime_whole_nanoseconds(figures->time.mean) / 1e9;
+    return is_teardown(table, path)
+               ? mean
+               : mean * (double)figures->ranks / MPITIME_MAX(table->result->job.ranks, 1);
+}
+
+/* Heaviest first. Less than the nanosecond that a file keeps makes no difference. */
+static int compare(const void *left, const void *right, double first, double second)
+{
+    if (mpitime_whole_nanoseconds(first) != mpitime_whole_nanoseconds(second)) {
+        return first < second ? 1 : -1;
+    }
+    return *(const uint32_t *)left > *(const uint32_t *)right ? 1 : -1;
+}
+
+/* Rows are chosen by their slowest rank, so that what holds up one rank in thousands is shown. */
+static int by_slowest_rank(const void *left, const void *right, void *context)
+{
+    const struct mpitime_figures *regions = ((const struct table *)context)->regions;
+    return compare(left, right, regions[*(const uint32_t *)left].time.max,
+                   regions[*(const uint32_t *)right].time.max);
+}
+
+static int by_share(const void *left, const void *right, void *table)
+{
+    return compare(left, right, mean_over_job(table, *(const uint32_t *)left),
+                   mean_over_job(table, *(const uint32_t *)right));
 }
 
 /* Takes a path with those of its ancestors that are still missing, if all of them fit. */
@@ -82,7 +120,7 @@ static int choose_rows(struct table *table)
     for (uint32_t path = 0; path < count; path++) {
         order[path] = path;
     }
-    qsort_r(order, count, sizeof *order, compare_weights, (void *)table->regions);
+    qsort_r(order, count, sizeof *order, by_slowest_rank, table);
     double least = count > MOST_ROWS ? least_share * table->result->job.wall : 0;
     for (uint32_t i = 0; i < count && table->chosen_count < MOST_ROWS; i++) {
         /* The user's own regions are what they came to see, however small. */
@@ -92,8 +130,7 @@ static int choose_rows(struct table *table)
         }
     }
     free(order);
-    qsort_r(table->chosen, table->chosen_count, sizeof *table->chosen, compare_weights,
-            (void *)table->regions);
+    qsort_r(table->chosen, table->chosen_count, sizeof *table->chosen, by_share, table);
     return 0;
 }
 
@@ -112,11 +149,9 @@ static void lay_out(struct table *table, uint32_t parent, uint32_t depth)
     uint32_t last = MPITIME_NONE;
     for (uint32_t path = 0; path < table->tree->path_count; path++) {
         if (table->tree->paths[path].parent == parent && !is_chosen(table, path)) {
-            const struct mpitime_figures *figures = &table->regions[path];
             fold.folded++;
-            fold.calls += figures->calls;
-            fold.seconds += figures->time.mean * (double)figures->ranks /
-                            MPITIME_MAX(table->result->job.ranks, 1);
+            fold.calls += table->regions[path].calls;
+            fold.seconds += mean_over_job(table, path);
             last = path;
         }
     }
@@ -143,12 +178,12 @@ static void note_of(const struct table *table, uint32_t path, char *note, size_t
     struct mpitime_efficiency efficiency = mpitime_work_efficiency(&figures->work);
     double per_rank = figures->thread_time / (double)MPITIME_MAX(figures->ranks, 1);
     int ranks = table->result->job.ranks;
-    if (figures->ranks < (uint64_t)ranks &&
-        mpitime_tree_kind(table->tree, path) != MPITIME_KIND_RUNTIME) {
+    if (figures->ranks < (uint64_t)ranks && !is_teardown(table, path)) {
         snprintf(note, size, " (%" PRIu64 " of %d ranks)", figures->ranks, ranks);
     } else if (per_rank > 1.01 * figures->time.mean + 1e-8) {
         snprintf(note, size, " (thread time %s)", mpitime_word_seconds(per_rank).text);
-    } else if (table->many_ranks && mpitime_is_measured(efficiency.parallel)) {
+    } else if (table->many_ranks && mpitime_is_measured(efficiency.parallel) &&
+               figures->time.max >= least_share * table->result->job.wall) {
         snprintf(note, size, " (efficiency %s)", mpitime_word_percent(efficiency.parallel).text);
     }
 }
@@ -192,7 +227,9 @@ static void fill_line(const struct table *table, const struct row *row, struct l
     }
     line->cells[TIME] = mpitime_word_seconds(seconds);
     if (table->result->job.wall > 0) {
-        line->cells[SHARE] = mpitime_word_percent(seconds / table->result->job.wall);
+        line->cells[SHARE] = mpitime_word_percent(
+            (row->path == MPITIME_NONE ? seconds : mean_over_job(table, row->path)) /
+            table->result->job.wall);
     }
 }
 

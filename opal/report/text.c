@@ -137,11 +137,17 @@ static void add_own_cost(struct mpitime_buffer *out, const struct mpitime_job *j
     mpitime_buffer_text(out, ".\n");
 }
 
-void mpitime_render_warnings(struct mpitime_buffer *out, const struct mpitime_result *result)
+static void add_warnings(struct mpitime_buffer *out, const struct mpitime_result *result,
+                         const char *lead)
 {
     MPITIME_EACH_STRING (warning, &result->warnings) {
-        mpitime_display_paragraph(out, "mpitime: warning: ", warning, MPITIME_COLUMNS);
+        mpitime_display_paragraph(out, lead, warning, MPITIME_COLUMNS);
     }
+}
+
+void mpitime_render_warnings(struct mpitime_buffer *out, const struct mpitime_result *result)
+{
+    add_warnings(out, result, "mpitime: warning: ");
 }
 
 void mpitime_render_text(struct mpitime_buffer *out, const struct mpitime_result *result)
@@ -151,5 +157,5 @@ void mpitime_render_text(struct mpitime_buffer *out, const struct mpitime_result
     mpitime_render_table(out, result);
     add_own_cost(out, &result->job);
     mpitime_buffer_text(out, result->warnings.length > 0 ? "\n" : "");
-    mpitime_render_warnings(out, result);
+    add_warnings(out, result, "warning: ");
 }

@@ -10,6 +10,9 @@ enum {
 /* Above this parallel efficiency, naming a cause would only mislead. */
 static const double good_efficiency = 0.95;
 
+/* Over a shorter span, in seconds, the efficiencies are mostly noise. */
+static const double least_span = 0.001;
+
 /* MPI_Init and MPI_Finalize are phases of their own. */
 static bool is_start_or_end(const char *name)
 {
@@ -64,7 +67,7 @@ static bool all_ranks_timed(struct mpitime_buffer *out, const struct mpitime_res
             first = i;
         }
     }
-    if (missing == result->rank_count) {
+    if (missing > 0 && missing == result->rank_count) {
         mpitime_buffer_text(out, "No rank could be timed, so only the wall time is measured.");
     } else if (missing > 0) {
         mpitime_buffer_printf(out,
@@ -88,6 +91,31 @@ static size_t busiest_rank(const struct mpitime_result *result)
     return busiest;
 }
 
+/* Seconds a rank in MPI calls on all its threads, between MPI_Init and MPI_Finalize. */
+static double mpi_on_all_threads(const struct mpitime_result *result)
+{
+    const struct mpitime_tree *tree = &result->profile.tree;
+    double sum = 0;
+    for (uint32_t path = 0; path < tree->path_count; path++) {
+        uint32_t parent = tree->paths[path].parent;
+        if (mpitime_tree_kind(tree, path) == MPITIME_KIND_MPI &&
+            !is_start_or_end(mpitime_tree_text(tree, path)) &&
+            (parent == MPITIME_NONE || mpitime_tree_kind(tree, parent) == MPITIME_KIND_USER)) {
+            sum += result->profile.regions.at[path].thread_time;
+        }
+    }
+    return sum / MPITIME_MAX(result->job.ranks, 1);
+}
+
+/* The mean wait for a late rank, which lies in the shutdown but is the program's imbalance. */
+static double wait_at_finalize(const struct mpitime_profile *profile)
+{
+    const struct mpitime_tree *tree = &profile->tree;
+    uint32_t path = mpitime_tree_find(tree, MPITIME_NONE, MPITIME_FINALIZE_NAME, MPITIME_KIND_MPI);
+    path = mpitime_tree_find(tree, path, MPITIME_WAITING_NAME, MPITIME_KIND_RUNTIME);
+    return path == MPITIME_NONE ? 0 : profile->regions.at[path].time.mean;
+}
+
 static void name_the_loss(struct mpitime_buffer *out, const struct mpitime_result *result,
                           struct mpitime_efficiency efficiency)
 {
@@ -95,8 +123,17 @@ static void name_the_loss(struct mpitime_buffer *out, const struct mpitime_resul
     double to_imbalance = efficiency.communication - efficiency.parallel;
     double seconds = 0;
     const char *call = heaviest(&result->profile, MPITIME_KIND_MPI, &seconds);
-    if (efficiency.parallel >= good_efficiency) {
-        mpitime_buffer_text(out, " Little is lost to MPI.");
+    const double *phases = result->job.phases;
+    double span = phases[MPITIME_PHASE_COMPUTE] + phases[MPITIME_PHASE_MPI];
+    double on_other_threads = mpi_on_all_threads(result) - phases[MPITIME_PHASE_MPI];
+    if (on_other_threads > (1 - good_efficiency) * span) {
+        mpitime_buffer_printf(out,
+                              " That is the thread that called MPI_Init; other threads spend %s a "
+                              "rank in MPI.",
+                              mpitime_word_seconds(on_other_threads).text);
+    } else if (efficiency.parallel >= good_efficiency) {
+        bool sure = !*mpitime_result_parameter(result, "exclude");
+        mpitime_buffer_text(out, sure ? " Little is lost to MPI." : "");
     } else if (to_imbalance > 1 - efficiency.communication && efficiency.load_balance > 0) {
         mpitime_buffer_printf(out, " Most of the rest is imbalance: rank %zu works %sx the mean.",
                               busiest_rank(result),
@@ -116,9 +153,14 @@ static void judge_parallel(struct mpitime_buffer *out, const struct mpitime_resu
         mpitime_buffer_text(out, "Efficiency is not measured.");
         return;
     }
-    double around = MPITIME_MAX(job->phases[MPITIME_PHASE_LAUNCH], 0) +
-                    MPITIME_MAX(job->phases[MPITIME_PHASE_STARTUP], 0) +
-                    MPITIME_MAX(job->phases[MPITIME_PHASE_SHUTDOWN], 0);
+    double around =
+        MPITIME_MAX(job->phases[MPITIME_PHASE_LAUNCH], 0) +
+        MPITIME_MAX(job->phases[MPITIME_PHASE_STARTUP], 0) +
+        MPITIME_MAX(job->phases[MPITIME_PHASE_SHUTDOWN] - wait_at_finalize(&result->profile), 0);
+    if (job->phases[MPITIME_PHASE_COMPUTE] + job->phases[MPITIME_PHASE_MPI] < least_span) {
+        mpitime_buffer_text(out, "The job does next to nothing between MPI_Init and MPI_Finalize.");
+        return;
+    }
     const char *who = job->ranks == 1 ? "the rank computes" : "ranks compute";
     struct mpitime_word share = mpitime_word_percent(efficiency.parallel);
     if (job->wall > 0 && around > job->wall / 4) {
@@ -134,7 +176,10 @@ static void judge_parallel(struct mpitime_buffer *out, const struct mpitime_resu
 
 void mpitime_render_verdict(struct mpitime_buffer *out, const struct mpitime_result *result)
 {
-    if (!result->job.complete) {
+    if (!result->job.complete && !*result->job.mpi) {
+        mpitime_buffer_text(out,
+                            "The program did not end normally, so only its wall time is measured.");
+    } else if (!result->job.complete) {
         mpitime_buffer_text(out, "The job ended before all its ranks reached MPI_Finalize, so its "
                                  "regions and MPI calls are not measured.");
     } else if (!*result->job.mpi) {

@@ -106,7 +106,7 @@ void mpitime_strings_split(struct mpitime_buffer *strings, const char *list)
     }
     while (*(list += strspn(list, ", \t"))) {
         for (; *list && *list != ','; list++) {
-            list += list[0] == '\\' && list[1] == ',';
+            list += list[0] == '\\' && (list[1] == ',' || list[1] == '\\');
             strings->data[strings->length++] = *list;
         }
         while (strchr(" \t", strings->data[strings->length - 1])) {

@@ -53,6 +53,10 @@ static inline void mpitime_strings_add(struct mpitime_buffer *strings, const cha
     mpitime_buffer_add(strings, text, strlen(text) + 1);
 }
 
+/* The terminator is formatted too, so that a failure can't leave a string without one. */
+#define mpitime_strings_printf(strings, format, ...)                                               \
+    mpitime_buffer_printf(strings, format "%c", __VA_ARGS__, '\0')
+
 #define MPITIME_EACH_STRING(item, strings)                                                         \
     for (const char *item = (strings)->data;                                                       \
          (item) && (item) < (strings)->data + (strings)->length; (item) += strlen(item) + 1)
@@ -60,7 +64,7 @@ static inline void mpitime_strings_add(struct mpitime_buffer *strings, const cha
 bool mpitime_strings_contain(const struct mpitime_buffer *strings, const char *text);
 
 /* Adds the items of a comma-separated list, without surrounding blanks and without empty ones.
- * "\," is a comma within an item. */
+ * Within an item, "\," is a comma and "\\" a backslash. */
 void mpitime_strings_split(struct mpitime_buffer *strings, const char *list);
 
 #endif

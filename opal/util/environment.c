@@ -2,6 +2,7 @@
 #include "opal/util/environment.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 const char *mpitime_environment(const char *name)
@@ -14,6 +15,12 @@ static long number(const char *name)
 {
     const char *value = name ? mpitime_environment(name) : NULL;
     return value ? strtol(value, NULL, 10) : -1;
+}
+
+bool mpitime_environment_is_slurm_shell(void)
+{
+    const long first_special_step = 0xfffffff0;
+    return mpitime_environment("SLURM_PTY_PORT") || number("SLURM_STEP_ID") >= first_special_step;
 }
 
 struct mpitime_placement mpitime_environment_placement(void)
@@ -29,7 +36,9 @@ struct mpitime_placement mpitime_environment_placement(void)
         {"PMIX_RANK", "PMIX_RANK", NULL},
     };
     for (size_t i = 0; i < MPITIME_COUNT(launchers); i++) {
-        if (mpitime_environment(launchers[i].sign) && mpitime_environment(launchers[i].rank)) {
+        bool is_shell = strstr(launchers[i].sign, "SLURM") && mpitime_environment_is_slurm_shell();
+        if (mpitime_environment(launchers[i].sign) && mpitime_environment(launchers[i].rank) &&
+            !is_shell) {
             return (struct mpitime_placement){number(launchers[i].rank),
                                               number(launchers[i].local_rank)};
         }

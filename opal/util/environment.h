@@ -20,6 +20,9 @@ struct mpitime_placement {
 
 struct mpitime_placement mpitime_environment_placement(void);
 
+/* Whether the Slurm step is an interactive shell, from which any number of jobs may be started. */
+bool mpitime_environment_is_slurm_shell(void);
+
 struct mpitime_start {
     bool by_command; /* this is the process that the command started, through any exec */
     bool supervised;

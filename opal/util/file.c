@@ -13,6 +13,7 @@
 
 enum {
     READ_STEP = 4096,
+    LEAST_KEPT = 200,
     PATIENCE_MS = 10000 /* with a full descriptor that doesn't block */
 };
 
@@ -51,10 +52,52 @@ int mpitime_file_write(int descriptor, const void *data, size_t length)
     return error;
 }
 
+void mpitime_file_keep(struct mpitime_kept_file *kept, int descriptor)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) == 0) {
+        *kept = (struct mpitime_kept_file){fcntl(descriptor, F_DUPFD_CLOEXEC, LEAST_KEPT),
+                                           status.st_dev, status.st_ino};
+    }
+}
+
+static bool leads_to(int descriptor, const struct mpitime_kept_file *kept)
+{
+    struct stat status;
+    return descriptor > 0 && fstat(descriptor, &status) == 0 && status.st_dev == kept->device &&
+           status.st_ino == kept->inode;
+}
+
+int mpitime_file_kept(const struct mpitime_kept_file *kept)
+{
+    return leads_to(kept->descriptor, kept) ? kept->descriptor : -1;
+}
+
+void mpitime_file_release(struct mpitime_kept_file *kept)
+{
+    if (mpitime_file_kept(kept) >= 0) {
+        close(kept->descriptor);
+    }
+    *kept = (struct mpitime_kept_file){0};
+}
+
+static struct mpitime_kept_file kept_stderr;
+static bool keeping_stderr;
+
+void mpitime_file_keep_stderr(bool keep)
+{
+    if (keep && !keeping_stderr) {
+        mpitime_file_keep(&kept_stderr, STDERR_FILENO);
+    } else if (!keep) {
+        mpitime_file_release(&kept_stderr);
+    }
+    keeping_stderr = keep;
+}
+
 void mpitime_file_print(const char *data, size_t length)
 {
-    /* After fclose(stderr) this is -1, whereas descriptor 2 may by now be a file of results. */
-    int descriptor = fileno(stderr);
+    bool unchanged = !keeping_stderr || leads_to(STDERR_FILENO, &kept_stderr);
+    int descriptor = unchanged ? STDERR_FILENO : mpitime_file_kept(&kept_stderr);
     if (descriptor >= 0) {
         mpitime_file_write(descriptor, data, length);
     }

@@ -9,7 +9,24 @@
 /* Writes all of `data`. A closed pipe or the file size limit gives an error, not a signal. */
 int mpitime_file_write(int descriptor, const void *data, size_t length);
 
-/* Writes to standard error, unless the program has closed it. */
+/* A descriptor that we keep in someone else's process. Start one as {0}. */
+struct mpitime_kept_file {
+    int descriptor;
+    uint64_t device, inode;
+};
+
+/* Keeps a copy of `descriptor`, away from the numbers that the program would get. */
+void mpitime_file_keep(struct mpitime_kept_file *kept, int descriptor);
+
+/* The descriptor, or -1: a program may close them all, and then get our number for its own file. */
+int mpitime_file_kept(const struct mpitime_kept_file *kept);
+void mpitime_file_release(struct mpitime_kept_file *kept);
+
+/* Keeps standard error as it is now, or lets go of it. By the end of a program, descriptor 2 may be
+ * closed, or be one of its data files. */
+void mpitime_file_keep_stderr(bool keep);
+
+/* Writes to standard error. */
 void mpitime_file_print(const char *data, size_t length);
 
 /* Adds a file's contents to `out`. EFBIG if there are more than `limit` bytes. */

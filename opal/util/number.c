@@ -89,9 +89,7 @@ struct mpitime_word mpitime_word_fixed(double value, unsigned decimals)
 struct mpitime_word mpitime_word_seconds(double seconds)
 {
     static const char *const units[] = {" ns", " us", " ms", " s"};
-    /* Files hold whole nanoseconds. Rounding alike here makes a saved result read the same. */
-    double nanoseconds = seconds < 1e9 ? (double)(uint64_t)(seconds * 1e9 + 0.5) : 1e18;
-    return scaled(nanoseconds, units, MPITIME_COUNT(units));
+    return scaled(mpitime_whole_nanoseconds(seconds), units, MPITIME_COUNT(units));
 }
 
 struct mpitime_word mpitime_word_count(uint64_t count)

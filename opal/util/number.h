@@ -13,6 +13,12 @@ struct mpitime_word {
 void mpitime_number_integer(struct mpitime_buffer *out, uint64_t value);
 void mpitime_number_real(struct mpitime_buffer *out, double value);
 
+/* Files hold whole nanoseconds. Whatever rounds alike reads the same from a saved result. */
+static inline double mpitime_whole_nanoseconds(double seconds)
+{
+    return seconds < 1e9 ? (double)(uint64_t)(seconds * 1e9 + 0.5) : 1e18;
+}
+
 /* Short forms, for people. No value may be negative. */
 struct mpitime_word mpitime_word_fixed(double value, unsigned decimals); /* 1.27 */
 struct mpitime_word mpitime_word_seconds(double seconds);                /* 230 ms */

@@ -70,7 +70,7 @@ load common
     job 0 mpitime -o r.json mpirun -n 3 "$PROGRAMS/process" be_late 14000
     holds r.json 'row(["MPI_Finalize", "waiting for other ranks"]).time | .max > 12 and .min_rank == 1'
     holds r.json '.job.overhead.report < 2 and .job.phases.shutdown > 8'
-    says 'rank 1 works'
+    says 'Once started, ranks compute for 33% of the time. Most of the rest is imbalance: rank 1 works'
     says_times 1 'has waited 1[0-9] s in MPI_Finalize for the other ranks'
 }
 
@@ -96,7 +96,7 @@ load common
     holds even.json 'row(["step"]).calls == 6 and .job.ranks == 2'
     holds odd.json 'row(["step"]).calls == 3 and .job.ranks == 1'
     holds last.json 'row(["step"]).calls == 21 and row(["mpitime_report"]).calls == 6'
-    grep -q 'step  *3 ' first.txt
+    grep -q 'step .* 3 ' first.txt
     reports 1
 }
 

@@ -80,6 +80,10 @@ load common
     job 125 mpitime --timer
     says 'needs a value'
     job 125 mpitime
+    job 125 mpitime diff a b
+    says 'reserved'
+    job 125 mpirun -n 3 mpitime --timer sundial touch ran
+    says_times 1 sundial
     [[ ! -e ran ]]
 }
 
@@ -103,6 +107,54 @@ load common
     [[ $output == "$(kill -l USR1)" ]]
 }
 
+@test "a signal reaches the job once, whether it was sent to the command or to its group" {
+    local signal group command
+    for signal in TERM XCPU RTMIN; do
+        for group in '' -; do
+            rm -f ready
+            perl -e 'setpgrp; exec @ARGV' mpitime -q "$PROGRAMS/serial" count_signals >count 3>&- &
+            command=$!
+            wait_for test -e ready
+            kill -s "$signal" -- "$group$command"
+            wait "$command"
+            [[ $(<count) == 1 ]]
+        done
+    done
+}
+
+@test "killing the command kills the job, as it would have without us" {
+    mpitime sh -c 'echo $$ >job; exec sleep 100' 3>&- &
+    local command=$!
+    wait_for test -s job
+    kill -KILL "$command"
+    wait_for sh -c '! grep -qs "^State:.S" "/proc/$(cat job)/status"'
+}
+
+@test "a program that is killed is not reported as complete" {
+    job 137 bash -c 'mpitime -o r.json sh -c "kill -KILL \$\$"; exit'
+    says 'ended by signal 9'
+    holds r.json '.job.complete == false and .job.wall > 0'
+}
+
+@test "the first annotation fits the smallest stack, on or off" {
+    job 0 "$PROGRAMS/serial" small_stack
+    job 0 mpitime -o r.json "$PROGRAMS/serial" small_stack
+    holds r.json 'row(["outer", "inner"]).calls == 3'
+}
+
+@test "a begin without an end in a loop spoils nothing after the region around it" {
+    job 0 mpitime -o r.json "$PROGRAMS/serial" leak_in_a_loop
+    holds r.json 'row(["outer", "inner"]).calls == 3 and row(["(past a limit)"]).calls == 2000 - 1023'
+    holds r.json '.warnings | length == 2 and any(test("1024 levels")) and any(test("leak"))'
+}
+
+@test "a misspelt parameter is heard of even when quiet, or when it leaves us off" {
+    OMPI_MCA_mpitime_outptu=r.json job 0 mpitime -q "$PROGRAMS/serial" plain
+    says_times 1 'Did you mean mpitime_output'
+    OMPI_MCA_mpitime_enabel=1 job 0 "$PROGRAMS/serial" plain
+    says_times 1 'Did you mean mpitime_enable'
+}
+
 @test "the job gets the signal mask, ignored signals and descriptors that it would have had" {
     local look='grep -E "^Sig(Blk|Ign)" /proc/self/status; ls /proc/self/fd'
     job 0 nohup sh -c "$look"
@@ -122,6 +174,7 @@ load common
 @test "a closed standard error harms neither the program nor its files" {
     OMPI_MCA_mpitime_enable=1 job 0 "$PROGRAMS/serial" close_stderr
     [[ -e results && ! -s results ]]
+    reports 1
     OMPI_MCA_mpitime_enable=1 job 4 perl -e \
         'pipe my $r, my $w; close $r; open STDERR, ">&", $w; exec @ARGV' "$PROGRAMS/serial" plain 4
 }

@@ -69,6 +69,16 @@ load common
     job 0 mpitime mpirun "${show[@]}"
     [[ $output == '0 A=file' ]]
     says MPI_Barrier
+    echo "--mca $name \"env A=tune\"" >tune.conf
+    job 0 mpitime mpirun --tune tune.conf "${show[@]}"
+    [[ $output == '0 A=tune' ]]
+    says MPI_Barrier
+}
+
+@test "a program's own arguments are not taken for the launcher's" {
+    local words=(--mca orte_fork_agent env --mca mpitime_timer sundial)
+    job 0 mpitime mpirun -n 1 --oversubscribe echo "${words[@]}" : -n 1 /bin/echo "${words[@]}"
+    [[ ${lines[0]} == "${words[*]}" && ${lines[1]} == "${words[*]}" ]]
 }
 
 @test "programs are found as mpirun finds them" {
@@ -150,7 +160,13 @@ END
     job 0 mpirun -n 2 mpitime -o r.json bash -c '"$0" have_children; true' "$PROGRAMS/process"
     reports 1
     holds r.json 'row(["MPI_Barrier"]).calls == 6'
-    [[ $(ls) == r.json ]]
+    [[ $(echo ./*.json) == ./r.json ]]
+}
+
+@test "in the inner form, a script whose children did not report does so itself" {
+    job 0 mpirun -n 1 mpitime -o r.json bash -c 'sleep 0.2; ls; true'
+    reports 1
+    holds r.json '.job.wall >= 0.2'
 }
 
 @test "an annotated helper of a rank does not take the job's file" {
@@ -171,6 +187,14 @@ END
     reports 2
     holds r.json '.job.ranks == 1 and .job.phases.shutdown > 0'
     holds r.*.json '.job.ranks == 2'
+    says 'has its id added'
+    says 'In all, sh ran for'
+}
+
+@test "jobs started from an interactive Slurm step have ids of their own" {
+    export SLURM_JOB_ID=7 SLURM_STEP_ID=0 SLURM_PROCID=0 SLURM_PTY_PORT=1
+    job 0 mpitime -o '%j.json' sh -c '"$0" plain; "$0" plain' "$PROGRAMS/serial"
+    [[ $(find . -name '7.0-*.json' | wc -l) == 2 ]]
 }
 
 @test "a job without MPI_Init ends, and gets its wall time" {
@@ -183,8 +207,9 @@ END
 }
 
 @test "an MPI program without a launcher is timed" {
-    job 0 mpitime -o r.json "$PROGRAMS/process" plain
+    job 0 mpitime -o r.json "$PROGRAMS/process" linger
     reports 1
+    holds r.json '.job.wall > 0.5 and .job.phases.shutdown > 0.5'
     holds r.json '.job.ranks == 1 and row(["MPI_Barrier"]).calls == 3'
 }
 

@@ -42,7 +42,7 @@ load common
     done
     job 125 mpitime mpirun -n 2 --mca mpitime_output missing/r.json touch ran
     job 125 mpirun -n 2 mpitime -o missing/r.json touch ran
-    [[ $(ls -A) == folder.json ]]
+    [[ ! -e ran && -z $(find . -name '.mpitime*') ]]
 }
 
 @test "if the path fails later, the report goes to standard error even when quiet" {
@@ -117,6 +117,10 @@ load common
     refused 'regions[1].time.mean should be a number'
     jq 'del(.regions[0].calls)' r.json >bad.json
     refused 'regions[0].calls is missing'
+    jq '.efficiency = {parallel: 5, communication: 1}' r.json >bad.json
+    refused 'efficiency.parallel should be at most'
+    jq '.ranks = []' r.json >bad.json
+    refused 'ranks should be as long as job.ranks says'
     jq '.regions |= reverse' r.json >bad.json
     refused 'regions[0] should be listed after its parent'
     jq '.regions += .regions' r.json >bad.json

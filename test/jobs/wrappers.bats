@@ -40,6 +40,7 @@ MPI_Open_port MPI_Pcontrol MPI_Publish_name MPI_Unpublish_name" ]]
 
 @test "calls that ROMIO makes for itself are not the user's" {
     [[ $(mpitime info) == *"Open MPI v4"* ]] || skip "the component is named by version"
+    export BLOCKING_FILES=1 # this ROMIO crashes in non-blocking calls, with us or without
     every_call mpirun --mca io romio321
     diff <(expected_calls) <(reported_calls)
 
@@ -67,6 +68,7 @@ MPI_Open_port MPI_Pcontrol MPI_Publish_name MPI_Unpublish_name" ]]
     job 0 mpitime -o r.json mpirun -n 2 --bind-to none "$PROGRAMS/callbacks" threads
     holds r.json 'row(["MPI_Sendrecv_replace"]) | .calls == 8000 and .bytes == 32000'
     holds r.json 'row(["MPI_Init_thread"]).calls == 2 and (.ranks | all(.mpi == 0))'
+    says 'other threads spend'
 }
 
 @test "ten million MPI_Test are counted, or excluded with a warning" {
@@ -83,6 +85,11 @@ MPI_Open_port MPI_Pcontrol MPI_Publish_name MPI_Unpublish_name" ]]
     holds r.json 'row(["MPI_Barrier"]).calls == 2 and row(["MPI_Finalize"]).calls == 1'
     holds r.json '.job.phases | .paused >= $paused - 1e-4 and .compute + .mpi < $paused / 2' \
         --argjson paused "$output"
+}
+
+@test "a pause on some ranks alone does not pass for imbalance" {
+    job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/callbacks" pausing_one
+    holds r.json '.efficiency.parallel == null and (.warnings[0] | test("paused some ranks"))'
 }
 
 @test "MPI_Init and MPI_Finalize take what the program measures, less our own cost" {
@@ -102,6 +109,11 @@ MPI_Open_port MPI_Pcontrol MPI_Publish_name MPI_Unpublish_name" ]]
 @test "an MPI that arrives late, by a local dlopen, is counted" {
     job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/late_loader" "$PROGRAMS/plugin.so"
     holds r.json 'row(["MPI_Barrier"]).calls == 2'
+}
+
+@test "a plug-in's own stand-in for MPI keeps its calls, before and after the real one's" {
+    job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/late_loader" "$PROGRAMS"/{stand_in,plugin,stand_in}.so
+    holds r.json 'row(["MPI_Barrier"]).calls == 2 and row(["MPI_Init"]).calls == 2'
 }
 
 @test "mpi4py is counted" {

@@ -11,7 +11,7 @@ HEADERS = $(wildcard *.h ../../include/*.h)
 
 unmodified = callbacks process
 programs = $(unmodified) every_call regions serial unwind late_loader hello_static \
-	plugin.so tool.so spy.so process_mpich process_asan
+	plugin.so stand_in.so tool.so spy.so process_mpich process_asan
 all: $(addprefix $(OUT)/,$(programs))
 
 $(OUT):
@@ -30,6 +30,8 @@ $(OUT)/late_loader: late_loader.c | $(OUT)
 	$(CC) $(FLAGS) -o $@ $<
 $(OUT)/hello_static: late_loader.c | $(OUT)
 	$(CC) $(FLAGS) -static -o $@ $< 2>/dev/null
+$(OUT)/stand_in.so: stand_in.c | $(OUT)
+	$(CC) $(FLAGS) -shared -fPIC -o $@ $<
 $(OUT)/%.so: %.c | $(OUT)
 	$(MPICC) $(FLAGS) -shared -fPIC -o $@ $<
 $(OUT)/process_mpich: process.c $(HEADERS) | $(OUT)

@@ -108,11 +108,17 @@ static void pausing(void)
     MPI_Pcontrol(0);
 }
 
+static void pausing_one(void)
+{
+    MPI_Pcontrol(rank);
+    nap(300);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {SCENARIO(attributes), SCENARIO(errors),
-                                                SCENARIO(threads), SCENARIO(polling),
-                                                SCENARIO(pausing)};
+                                                SCENARIO(threads),    SCENARIO(polling),
+                                                SCENARIO(pausing),    SCENARIO(pausing_one)};
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
     REQUIRE(provided == MPI_THREAD_MULTIPLE);

@@ -81,11 +81,13 @@ void one_sided(void)
         CALL(bytes, File_##verb##_ordered, file, data, 2, MPI_INT, IGNORE);                        \
         CALL(bytes, File_##verb##_at, file, at, data, 2, MPI_INT, IGNORE);                         \
         CALL(bytes, File_##verb##_at_all, file, at, data, 2, MPI_INT, IGNORE);                     \
-        STARTED(bytes, File_i##verb, file, data, 2, MPI_INT);                                      \
-        STARTED(bytes, File_i##verb##_all, file, data, 2, MPI_INT);                                \
-        STARTED(bytes, File_i##verb##_shared, file, data, 2, MPI_INT);                             \
-        STARTED(bytes, File_i##verb##_at, file, at, data, 2, MPI_INT);                             \
-        STARTED(bytes, File_i##verb##_at_all, file, at, data, 2, MPI_INT);                         \
+        if (!getenv("BLOCKING_FILES")) {                                                           \
+            STARTED(bytes, File_i##verb, file, data, 2, MPI_INT);                                  \
+            STARTED(bytes, File_i##verb##_all, file, data, 2, MPI_INT);                            \
+            STARTED(bytes, File_i##verb##_shared, file, data, 2, MPI_INT);                         \
+            STARTED(bytes, File_i##verb##_at, file, at, data, 2, MPI_INT);                         \
+            STARTED(bytes, File_i##verb##_at_all, file, at, data, 2, MPI_INT);                     \
+        }                                                                                          \
         CALL(bytes, File_##verb##_all_begin, file, data, 2, MPI_INT);                              \
         CALL(0, File_##verb##_all_end, file, data, IGNORE);                                        \
         CALL(bytes, File_##verb##_at_all_begin, file, at, data, 2, MPI_INT);                       \

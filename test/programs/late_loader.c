@@ -1,10 +1,14 @@
-/* A program without MPI that loads a plug-in, as Python does: late, and for itself alone. */
+/* A program without MPI that runs plug-ins, loaded as Python does: late, and each for itself. */
 #include <dlfcn.h>
 #include <stddef.h>
 
 int main(int argc, char **argv)
 {
-    void *plugin = argc > 1 ? dlopen(argv[1], RTLD_NOW | RTLD_LOCAL) : NULL;
-    int (*run)(void) = plugin ? (int (*)(void))dlsym(plugin, "run") : NULL;
-    return run ? run() : 3;
+    int status = argc > 1 ? 0 : 3;
+    for (int i = 1; i < argc && status == 0; i++) {
+        void *plugin = dlopen(argv[i], RTLD_NOW | RTLD_LOCAL);
+        int (*run)(void) = plugin ? (int (*)(void))dlsym(plugin, "run") : NULL;
+        status = run ? run() : 3;
+    }
+    return status;
 }

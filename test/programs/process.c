@@ -96,6 +96,13 @@ static void finalize_unseen(void)
     exit(PMPI_Finalize());
 }
 
+static void linger(void)
+{
+    MPI_Finalize();
+    nap(500);
+    exit(0);
+}
+
 /* Each rank's own view of its start and end. */
 static double init_seconds;
 
@@ -122,6 +129,7 @@ int main(int argc, char **argv)
                                                 SCENARIO(spawn),
                                                 SCENARIO(be_spawned),
                                                 SCENARIO(time_ends),
+                                                SCENARIO(linger),
                                                 SCENARIO(finalize_unseen)};
     double start = now();
     MPI_Init(&argc, &argv);

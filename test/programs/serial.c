@@ -3,6 +3,8 @@
 
 #include <fcntl.h>
 #include <mpitime.h>
+#include <pthread.h>
+#include <signal.h>
 #include <unistd.h>
 
 __attribute__((constructor)) static void before_main(void)
@@ -48,16 +50,66 @@ static void one_second(void)
 static void close_stderr(void)
 {
     plain();
-    fclose(stderr);
+    close(STDERR_FILENO);
     if (open("results", O_WRONLY | O_CREAT, 0600) != STDERR_FILENO) {
         exit(98);
     }
 }
 
+static void *annotate(void *unused)
+{
+    plain();
+    return unused;
+}
+
+static void small_stack(void)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN);
+    REQUIRE(pthread_create(&thread, &attributes, annotate, NULL) == 0);
+    pthread_join(thread, NULL);
+}
+
+static void leak_in_a_loop(void)
+{
+    MPITIME_BEGIN("loop");
+    for (int i = 0; i < 2000; i++) {
+        MPITIME_BEGIN("leak");
+    }
+    MPITIME_END("loop");
+    plain();
+}
+
+static volatile sig_atomic_t signals;
+
+static void count_signal(int number)
+{
+    (void)number;
+    signals++;
+}
+
+/* Prints how many it got, once it has had one and then a quiet spell. */
+static void count_signals(void)
+{
+    signal(SIGTERM, count_signal);
+    signal(SIGXCPU, count_signal);
+    signal(SIGRTMIN, count_signal);
+    close(open("ready", O_WRONLY | O_CREAT, 0600));
+    while (!signals) {
+        nap(10);
+    }
+    nap(300);
+    printf("%d\n", signals);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {SCENARIO(plain), SCENARIO(turn_on),
-                                                SCENARIO(one_second), SCENARIO(close_stderr)};
+    static const struct scenario scenarios[] = {SCENARIO(plain),        SCENARIO(turn_on),
+                                                SCENARIO(one_second),   SCENARIO(close_stderr),
+                                                SCENARIO(small_stack),  SCENARIO(leak_in_a_loop),
+                                                SCENARIO(count_signals)};
     run_scenario(scenarios, COUNT(scenarios), argv[1]);
     return argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
 }

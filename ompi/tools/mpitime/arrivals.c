@@ -2,7 +2,10 @@
 #include "ompi/tools/mpitime/arrivals.h"
 #include "opal/report/handover.h"
 #include "opal/report/output.h"
+#include "opal/report/render.h"
 #include "opal/util/clock.h"
+#include "opal/util/display.h"
+#include "opal/util/file.h"
 #include "opal/util/number.h"
 
 #include <fcntl.h>
@@ -43,6 +46,23 @@ void arrivals_start(struct arrivals *arrivals, struct supervision *job)
 {
     *arrivals = (struct arrivals){.job = job};
     describe_outputs(&job->plain, &arrivals->outputs_before);
+}
+
+static bool is_quiet(const struct mpitime_result *result)
+{
+    return strcmp(mpitime_result_parameter(result, "report"), "none") == 0;
+}
+
+/* Adds a sentence to the report above. */
+static void tell(const char *before, const char *name, const char *between, const char *figure)
+{
+    struct mpitime_buffer sentence = {0};
+    struct mpitime_buffer lines = {0};
+    mpitime_buffer_printf(&sentence, "%s%s%s%s.", before, name, between, figure);
+    mpitime_display_paragraph(&lines, "", mpitime_buffer_string(&sentence), MPITIME_COLUMNS);
+    mpitime_file_print(lines.data, lines.length);
+    mpitime_buffer_free(&sentence);
+    mpitime_buffer_free(&lines);
 }
 
 static bool is_spawned(const struct arrival *arrival)
@@ -97,6 +117,11 @@ static void report(const struct arrivals *arrivals, struct arrival *arrival)
     }
     mpitime_output_print(&arrival->result, mpitime_result_parameter(&arrival->result, "report"),
                          &failures);
+    const char *outputs = mpitime_result_parameter(&arrival->result, "output");
+    if (!is_owner && *outputs && !strstr(outputs, "%j") && !is_quiet(&arrival->result)) {
+        tell("Another result has the name ", outputs,
+             ", so this one's has its id added: ", arrival->result.job.id);
+    }
     mpitime_buffer_free(&failures);
     arrival->reported = true;
 }
@@ -155,10 +180,14 @@ static void report_wall_time(struct arrivals *arrivals, double wall)
     if (!written && (arrivals->rank_zero_was_here || !arrivals->job->is_launcher)) {
         plain->job.wall = wall;
         mpitime_output_deliver(plain);
-    } else if (strcmp(mpitime_result_parameter(plain, "report"), "none") != 0) {
+        return;
+    }
+    bool missing = !written && *mpitime_result_parameter(plain, "output");
+    if (missing || !is_quiet(plain)) {
         mpitime_say("%s ran for %s. No rank 0 was timed on this node, so the launch is not "
-                    "measured.",
-                    plain->command.data, mpitime_word_seconds(wall).text);
+                    "measured%s.",
+                    plain->command.data, mpitime_word_seconds(wall).text,
+                    missing ? ", and no output was written from here" : "");
     }
 }
 
@@ -168,18 +197,22 @@ void arrivals_finish(struct arrivals *arrivals, double wall)
     if (!arrivals->first) {
         report_wall_time(arrivals, wall);
     }
+    bool wall_told = !arrivals->first;
     for (struct arrival *arrival = arrivals->first; arrival; arrival = arrival->next) {
         struct mpitime_result *result = &arrival->result;
-        if (arrival->reported) {
-            continue;
-        }
-        if (job->is_launcher && *result->job.mpi && !is_spawned(arrival)) {
+        bool is_child = arrival->message.sender == arrivals->child;
+        if (*result->job.mpi && (is_child || (job->is_launcher && !is_spawned(arrival)))) {
             double age = mpitime_clock_seconds(job->start_date, arrival->message.date);
             mpitime_result_add_launch(result, age, wall);
-        } else if (!result->job.complete && arrival->message.sender == arrivals->child) {
-            result->job.wall = wall;
+            wall_told = true;
         }
-        report(arrivals, arrival);
+        wall_told |= is_child;
+        if (!arrival->reported) {
+            report(arrivals, arrival);
+        }
+    }
+    if (!wall_told && !is_quiet(&job->plain)) {
+        tell("In all, ", job->plain.command.data, " ran for ", mpitime_word_seconds(wall).text);
     }
     while (arrivals->first) {
         struct arrival *next = arrivals->first->next;

@@ -61,18 +61,39 @@ static bool sets_parameter(char **words)
            words[1] && words[2];
 }
 
-void launcher_take_parameters(char **words)
+static bool sets_hydra_variable(char **words)
 {
-    for (; *words; words++) {
-        struct mpitime_buffer warnings = {0}; /* the ranks will raise them */
-        int id = sets_parameter(words) && MATCHES(words[1], MPITIME_PARAMETER_PREFIX "*")
-                     ? mpitime_parameter_find(words[1], words[0], &warnings)
+    return MATCHES(words[0], "-env", "-genv", "--env", "--genv") && words[1];
+}
+
+/* The launcher's next option after `word`, or null; a program's own arguments are passed over.
+ * Launchers have hundreds of options, so a word after an unknown one is taken as its value unless
+ * it names a program. */
+static char **next_option(char **word)
+{
+    if (sets_parameter(word) || (sets_hydra_variable(word) && !strchr(word[1], '=') && word[2])) {
+        word += 2;
+    } else if (**word == '-' && word[1] && *word[1] != '-' && !program_exists(word[1])) {
+        word++;
+    }
+    for (word++; *word && **word != '-'; word += *word != NULL) {
+        while (*word && strcmp(*word, ":") != 0) {
+            word++;
+        }
+    }
+    return *word ? word : NULL;
+}
+
+void launcher_take_parameters(char **words, struct mpitime_buffer *warnings)
+{
+    for (char **word = next_option(words); word; word = next_option(word)) {
+        int id = sets_parameter(word) && MATCHES(word[1], MPITIME_PARAMETER_PREFIX "*")
+                     ? mpitime_parameter_find(word[1], "--mca", warnings)
                      : -1;
         if (id >= 0) {
-            mpitime_parameter_assign((enum mpitime_parameter_id)id, words[2],
+            mpitime_parameter_assign((enum mpitime_parameter_id)id, word[2],
                                      MPITIME_SOURCE_ENVIRONMENT, "--mca");
         }
-        mpitime_buffer_free(&warnings);
     }
 }
 
@@ -137,6 +158,16 @@ void launcher_install_agent(const struct installation *installation,
 
     struct mpitime_buffer from_files[MPITIME_COUNT(agent_parameters)] = {0};
     mpitime_parameter_files_read(take_agent_line, from_files);
+    for (char **word = words ? next_option(words) : NULL; word; word = next_option(word)) {
+        struct mpitime_buffer paths = {0};
+        if (MATCHES(*word, "-tune", "--tune", "-am", "--am") && word[1]) {
+            mpitime_strings_split(&paths, word[1]);
+        }
+        MPITIME_EACH_STRING (path, &paths) {
+            mpitime_parameter_file_read(path, take_agent_line, from_files);
+        }
+        mpitime_buffer_free(&paths);
+    }
     for (size_t i = 0; i < MPITIME_COUNT(agent_parameters); i++) {
         const char *theirs = getenv(agent_parameters[i].variable);
         char *agent = chain(mpitime_buffer_string(&ours),
@@ -148,7 +179,7 @@ void launcher_install_agent(const struct installation *installation,
         mpitime_buffer_free(&from_files[i]);
 
         /* An agent on the command line beats the one in the environment. */
-        for (char **word = words; word && *word; word++) {
+        for (char **word = words ? next_option(words) : NULL; word; word = next_option(word)) {
             if (sets_parameter(word) && strcmp(word[1], agent_parameters[i].name) == 0) {
                 word[2] = chain(mpitime_buffer_string(&ours), word[2]);
             }
@@ -179,10 +210,13 @@ char **launcher_hydra_words(const struct installation *installation,
                             const struct mpitime_buffer *settings, char **words)
 {
     size_t count = 0;
+    while (words[count]) {
+        count++;
+    }
     bool has_preload = false;
-    for (; words[count]; count++) {
-        char **value = &words[count + 1];
-        if (!MATCHES(words[count], "-env", "-genv", "--env", "--genv") || !*value) {
+    for (char **word = next_option(words); word; word = next_option(word)) {
+        char **value = word + 1;
+        if (!sets_hydra_variable(word)) {
             continue;
         }
         bool joined = MATCHES(*value, PRELOAD "=*");
@@ -191,7 +225,7 @@ char **launcher_hydra_words(const struct installation *installation,
         } else if (MATCHES(*value, PRELOAD) && value[1]) {
             value[1] = with_entry(installation, "", value[1]);
         }
-        has_preload |= (joined || MATCHES(*value, PRELOAD)) && MATCHES(words[count], "*genv");
+        has_preload |= (joined || MATCHES(*value, PRELOAD)) && MATCHES(*word, "*genv");
     }
 
     /* A setting is longer than the two words that it becomes are many. */

@@ -18,7 +18,7 @@ enum launcher {
 enum launcher launcher_of(const char *path);
 
 /* Assigns the parameters of ours that the launcher's words set by --mca, so they can be checked. */
-void launcher_take_parameters(char **words);
+void launcher_take_parameters(char **words, struct mpitime_buffer *warnings);
 
 /* Makes us the exec agent of any Open MPI launcher that this process goes on to start, in front of
  * the user's own. `settings` is a list of NAME=VALUE for the ranks' environment. `words` is the

@@ -70,14 +70,31 @@ static int print_version(char **words)
     return command_print(&text);
 }
 
+static int print_help(char **words)
+{
+    (void)words;
+    return command_help();
+}
+
+/* Kept back, so that no script comes to rely on their naming a program. */
+static int refuse_reserved(char **words)
+{
+    mpitime_say("%s is reserved for a subcommand. To time a program of that name, use `mpitime run "
+                "%s`.",
+                words[-1], words[-1]);
+    return EXIT_TROUBLE;
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         int (*run)(char **words);
     } subcommands[] = {
-        {"run", command_run},         {"report", command_report},  {"info", command_info},
-        {"--version", print_version}, {AGENT_FLAG, command_agent},
+        {"run", command_run},         {"report", command_report},     {"info", command_info},
+        {"--version", print_version}, {AGENT_FLAG, command_agent},    {"help", print_help},
+        {"diff", refuse_reserved},    {"top", refuse_reserved},       {"save", refuse_reserved},
+        {"tune", refuse_reserved},    {"component", refuse_reserved},
     };
     for (size_t i = 0; argc > 1 && i < MPITIME_COUNT(subcommands); i++) {
         if (strcmp(argv[1], subcommands[i].name) == 0) {

@@ -53,7 +53,7 @@ static int assign(enum mpitime_parameter_id id, const char *argument)
     }
     /* A flag gives one pair, so a comma is part of its value. */
     for (const char *at = argument ? argument : parameter->flag.implies; *at; at++) {
-        mpitime_buffer_printf(&value, "%s%c", is_pair && *at == ',' ? "\\" : "", *at);
+        mpitime_buffer_printf(&value, "%s%c", is_pair && strchr(",\\", *at) ? "\\" : "", *at);
     }
     char origin[64];
     snprintf(origin, sizeof origin, "--%s", parameter->flag.name);

@@ -81,7 +81,7 @@ static int refuse_program(const char *name, int error)
     return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-int program_find(const char *name, bool as_launcher, char path[PATH_MAX])
+static int look_up(const char *name, bool as_launcher, char path[PATH_MAX])
 {
     int status = ENOENT;
     if (strchr(name, '/')) {
@@ -96,7 +96,19 @@ int program_find(const char *name, bool as_launcher, char path[PATH_MAX])
             status = searched[i] ? search(searched[i], name, path) : status;
         }
     }
+    return status;
+}
+
+int program_find(const char *name, bool as_launcher, char path[PATH_MAX])
+{
+    int status = look_up(name, as_launcher, path);
     return status ? refuse_program(name, status) : 0;
+}
+
+bool program_exists(const char *name)
+{
+    char path[PATH_MAX];
+    return look_up(name, true, path) == 0;
 }
 
 int program_execute(const char *path, char **words)

@@ -19,6 +19,9 @@ int installation_find(struct installation *installation);
 /* Looks `name` up as execvp would, or with `as_launcher`, as mpirun would. */
 int program_find(const char *name, bool as_launcher, char path[PATH_MAX]);
 
+/* Whether mpirun would find it. Says nothing. */
+bool program_exists(const char *name);
+
 /* Returns only if it fails. */
 int program_execute(const char *path, char **words);
 

@@ -137,8 +137,12 @@ static void read_pairs(struct reader *reader, struct place object, struct mpitim
 /* The ratios are those of one imaginary rank whose span is 1. */
 static struct mpitime_work read_efficiency(struct reader *reader, struct place place)
 {
-    double parallel = figure(reader, member(&place, "parallel"));
-    double communication = figure(reader, member(&place, "communication"));
+    struct place whole = member(&place, "parallel");
+    struct place part = member(&place, "communication");
+    double parallel = figure(reader, whole);
+    double communication = figure(reader, part);
+    expect(reader, communication <= 1, &part, "at most 1");
+    expect(reader, parallel <= communication, &whole, "at most the communication efficiency");
     if (!mpitime_is_measured(parallel) || !mpitime_is_measured(communication)) {
         return (struct mpitime_work){0};
     }
@@ -158,6 +162,8 @@ static void read_job(struct reader *reader, const struct place *top)
     struct place timer = member(top, "timer");
     struct place unit = member(&timer, "unit");
     expect(reader, json_is_object(place.value), &place, "an object");
+    struct place predicted = member(&place, "predicted");
+    expect(reader, !json_is_true(predicted.value), &predicted, "false for this release to show it");
     expect(reader, json_is_boolean(complete.value), &complete, "true or false");
     expect(reader, strcmp(text(reader, unit), "s") == 0, &unit, "\"s\"");
 
@@ -275,6 +281,9 @@ static void read_ranks(struct reader *reader, struct place array)
 {
     struct mpitime_result *result = reader->result;
     size_t ranks = length(reader, &array, true);
+    const struct mpitime_job *job = &result->job;
+    expect(reader, ranks == (size_t)job->ranks || !job->complete, &array,
+           "as long as job.ranks says");
     result->ranks = calloc(ranks + 1, sizeof *result->ranks);
     if (!expect(reader, result->ranks, &array, "small enough for the memory here")) {
         return;

@@ -12,8 +12,14 @@
 #include "opal/util/clock.h"
 #include "opal/util/environment.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+enum {
+    DEFERENCE_S = 3
+};
 
 static int check_outputs(const struct mpitime_job *job, bool try_them, struct mpitime_error *error)
 {
@@ -31,7 +37,7 @@ static int check_outputs(const struct mpitime_job *job, bool try_them, struct mp
     return status;
 }
 
-static int check_settings(const struct mpitime_job *job, bool inner)
+static int check_settings(const struct mpitime_result *plain, bool inner)
 {
     /* Only rank 0 writes, so only its node need have the folder. */
     struct mpitime_placement placement = mpitime_environment_placement();
@@ -40,18 +46,20 @@ static int check_settings(const struct mpitime_job *job, bool inner)
     if (mpitime_parameters_check(&error) != 0 ||
         !mpitime_component_select(&mpitime_timer_framework,
                                   mpitime_parameter_value(MPITIME_PARAMETER_TIMER), NULL, &error) ||
-        check_outputs(job, with_rank_zero, &error) != 0) {
+        check_outputs(&plain->job, with_rank_zero, &error) != 0) {
+        /* Rank 0 most likely has the same to say, and then the launcher ends the others. */
+        sleep(inner && placement.rank > 0 ? DEFERENCE_S : 0);
         mpitime_say("%s", error.text);
         return EXIT_TROUBLE;
     }
+    /* Otherwise the ranks put these into the report. */
+    bool quiet = strcmp(mpitime_parameter_value(MPITIME_PARAMETER_REPORT), "none") == 0;
+    MPITIME_EACH_STRING (warning, &plain->warnings) {
+        if (quiet && placement.rank <= 0) {
+            mpitime_say("warning: %s", warning);
+        }
+    }
     return 0;
-}
-
-static void add_setting(struct mpitime_buffer *settings, const char *prefix, const char *name,
-                        const char *value)
-{
-    mpitime_buffer_printf(settings, "%s%s=%s", prefix, name, value);
-    mpitime_buffer_add(settings, "", 1);
 }
 
 static void list_settings(struct mpitime_buffer *settings, const char *folder)
@@ -59,11 +67,11 @@ static void list_settings(struct mpitime_buffer *settings, const char *folder)
     for (enum mpitime_parameter_id id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
         struct mpitime_setting setting = mpitime_parameter_setting(id);
         if (setting.source == MPITIME_SOURCE_FLAG) {
-            add_setting(settings, MPITIME_PARAMETER_VARIABLE_PREFIX, mpitime_parameters[id].name,
-                        setting.value);
+            mpitime_strings_printf(settings, MPITIME_PARAMETER_VARIABLE_PREFIX "%s=%s",
+                                   mpitime_parameters[id].name, setting.value);
         }
     }
-    add_setting(settings, "", MPITIME_VARIABLE_FOLDER, folder);
+    mpitime_strings_printf(settings, MPITIME_VARIABLE_FOLDER "=%s", folder);
 }
 
 /* Sets up the environment, and returns the command line to run. A script or a site's wrapper may go
@@ -95,8 +103,9 @@ static int start(struct supervision *job, bool inner, enum launcher launcher)
     }
     list_settings(&settings, job->plain.job.folder);
     char socket_name[64];
-    if (!inner && mpitime_handover_listen(&job->listener, socket_name, sizeof socket_name) == 0) {
-        add_setting(&settings, "", MPITIME_VARIABLE_SUPERVISOR, socket_name);
+    snprintf(socket_name, sizeof socket_name, "%x-%" PRIx64, (unsigned)getpid(), job->start_date);
+    if (!inner && mpitime_handover_listen(socket_name, &job->listener) == 0) {
+        mpitime_strings_printf(&settings, MPITIME_VARIABLE_SUPERVISOR "=%s", socket_name);
     }
     job->words = prepare(&installation, launcher, &settings, job->words);
     if (launcher == LAUNCHER_NONE) {
@@ -139,7 +148,7 @@ int command_run(char **words)
     mpitime_parameter_assign(MPITIME_PARAMETER_ENABLE, "1", MPITIME_SOURCE_FLAG, "the command");
     mpitime_parameters_load(&job.plain.warnings);
     if (job.is_launcher) {
-        launcher_take_parameters(job.words);
+        launcher_take_parameters(job.words, &job.plain.warnings);
     }
     /* Under an outer command, paths still start where that was typed. */
     char folder[PATH_MAX];
@@ -151,6 +160,6 @@ int command_run(char **words)
     for (char **word = job.words; *word; word++) {
         mpitime_strings_add(&job.plain.command, *word);
     }
-    status = check_settings(&job.plain.job, inner);
+    status = check_settings(&job.plain, inner);
     return status ? status : start(&job, inner, launcher);
 }

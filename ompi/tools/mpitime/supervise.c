@@ -3,27 +3,44 @@
 #include "ompi/tools/mpitime/arrivals.h"
 #include "ompi/tools/mpitime/command.h"
 #include "ompi/tools/mpitime/program.h"
+#include "ompi/tools/mpitime/witness.h"
 #include "opal/util/clock.h"
+#include "opal/util/warnings.h"
 
 #include <event2/event.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const int watched_signals[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
-                                      SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+/* We take all others, and pass them on. These stop and continue us with the job, or are our own. */
+static const int unwatched_signals[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH, SIGURG};
 
 struct loop {
     struct event_base *base;
     struct arrivals arrivals;
+    struct witness witness;
     pid_t child;
     int wait_status;
     bool ended;
 };
+
+static void pass_on(const struct loop *loop, int number)
+{
+    if (!witness_got(&loop->witness, number) || getpgid(loop->child) != getpgrp()) {
+        kill(loop->child, number);
+        return;
+    }
+    /* timeout(1) signals us, and then the group. The job has had the one that counts. */
+    sigset_t same;
+    sigemptyset(&same);
+    sigaddset(&same, number);
+    sigtimedwait(&same, NULL, &(struct timespec){0});
+}
 
 static void on_signal(evutil_socket_t signals, short what, void *context)
 {
@@ -31,15 +48,10 @@ static void on_signal(evutil_socket_t signals, short what, void *context)
     struct loop *loop = context;
     struct signalfd_siginfo signal;
     while (!loop->ended && read(signals, &signal, sizeof signal) == sizeof signal) {
-        /* The terminal has sent it to the child as well, and mpirun takes a second Ctrl-C as the
-         * order to give up cleaning. A hang-up, though, goes to the session's leader alone. */
-        bool from_terminal = signal.ssi_code == SI_KERNEL &&
-                             (signal.ssi_signo == SIGINT || signal.ssi_signo == SIGQUIT ||
-                              (signal.ssi_signo == SIGHUP && getsid(0) != getpid()));
         if (signal.ssi_signo == SIGCHLD) {
             loop->ended = waitpid(loop->child, &loop->wait_status, WNOHANG) == loop->child;
-        } else if (!from_terminal) {
-            kill(loop->child, (int)signal.ssi_signo);
+        } else if (signal.ssi_pid != (uint32_t)getpid()) {
+            pass_on(loop, (int)signal.ssi_signo);
         }
     }
     if (loop->ended) {
@@ -66,6 +78,7 @@ static int start_child(const struct supervision *job, const sigset_t *mask, pid_
     }
     unsigned char status = 0;
     if (*child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that we can't pass on */
         sigaction(SIGCHLD, &inherited, NULL);
         sigprocmask(SIG_SETMASK, mask, NULL);
         if (!job->is_launcher) {
@@ -130,9 +143,9 @@ int supervise(struct supervision *job)
 {
     sigset_t watched;
     sigset_t inherited;
-    sigemptyset(&watched);
-    for (size_t i = 0; i < MPITIME_COUNT(watched_signals); i++) {
-        sigaddset(&watched, watched_signals[i]);
+    sigfillset(&watched);
+    for (size_t i = 0; i < MPITIME_COUNT(unwatched_signals); i++) {
+        sigdelset(&watched, unwatched_signals[i]);
     }
     sigprocmask(SIG_BLOCK, &watched, &inherited);
 
@@ -143,8 +156,15 @@ int supervise(struct supervision *job)
         return status;
     }
     loop.arrivals.child = loop.child;
+    witness_start(&loop.witness);
     run_loop(&loop, job->listener, &watched);
     double wall = mpitime_clock_seconds(job->start, mpitime_clock_now());
+    witness_stop(&loop.witness);
+    if (WIFSIGNALED(loop.wait_status)) {
+        job->plain.job.complete = false;
+        mpitime_warn(&job->plain.warnings, "The command was ended by signal %d (%s).",
+                     WTERMSIG(loop.wait_status), strsignal(WTERMSIG(loop.wait_status)));
+    }
 
     /* From here on, a process that outlives the command is refused, and reports for itself. */
     if (job->listener >= 0) {

@@ -102,11 +102,12 @@ void mpitime_parameters_load(struct mpitime_buffer *warnings)
     }
 }
 
-/* 1, 0, or -1 for neither. The words are those that Open MPI takes. */
+/* 1, 0, or -1 for neither. All the words that Open MPI takes are here. */
 static int truth_of(const char *value)
 {
-    static const char *const words[][2] = {{"0", "1"}, {"false", "true"}, {"no", "yes"},
-                                           {"f", "t"}, {"n", "y"},        {"disabled", "enabled"}};
+    static const char *const words[][2] = {{"0", "1"},   {"false", "true"}, {"no", "yes"},
+                                           {"f", "t"},   {"n", "y"},        {"disabled", "enabled"},
+                                           {"off", "on"}};
     for (size_t i = 0; i < MPITIME_COUNT(words); i++) {
         for (int truth = 0; truth <= 1; truth++) {
             if (strcasecmp(value, words[i][truth]) == 0) {

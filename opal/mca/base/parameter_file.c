@@ -3,8 +3,6 @@
 #include "opal/util/environment.h"
 #include "opal/util/file.h"
 
-#include <stdio.h>
-
 enum {
     LARGEST_FILE = 1 << 20
 };
@@ -74,43 +72,41 @@ void mpitime_parameter_file_read(const char *path, mpitime_line_visitor *visit, 
             char *name = NULL;
             const char *value = split_line(strsep(&rest, "\n"), &name);
             if (value) {
-                char origin[PATH_MAX];
-                snprintf(origin, sizeof origin, "%s:%u", path, number);
-                visit(name, value, origin, context);
+                struct mpitime_buffer origin = {0};
+                mpitime_buffer_printf(&origin, "%s:%u", path, number);
+                visit(name, value, mpitime_buffer_string(&origin), context);
+                mpitime_buffer_free(&origin);
             }
         }
     }
     mpitime_buffer_free(&text);
 }
 
-static void add_path(struct mpitime_buffer *paths, const char *folder, const char *name)
+/* No path is put on the stack: the first annotation comes here, and may be on a small one. */
+static void add_path(struct mpitime_buffer *paths, const char *folder, const char *below,
+                     const char *name)
 {
-    char path[PATH_MAX];
-    if (folder && *folder && snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX) {
-        mpitime_strings_add(paths, path);
+    if (folder && *folder) {
+        mpitime_strings_printf(paths, "%s%s/%s", folder, below, name);
     }
 }
 
 void mpitime_parameter_files_read(mpitime_line_visitor *visit, void *context)
 {
-    char moved[PATH_MAX];
     const char *system = mpitime_environment("OPAL_SYSCONFDIR");
-    const char *prefix = mpitime_environment("OPAL_PREFIX");
-    if (!system && prefix) {
-        snprintf(moved, sizeof moved, "%s/etc", prefix);
-        system = moved;
-    }
-    system = system ? system : MPITIME_OPEN_MPI_SYSCONFDIR;
+    const char *prefix = system ? NULL : mpitime_environment("OPAL_PREFIX");
+    const char *below = prefix ? "/etc" : "";
+    system = system ? system : prefix ? prefix : MPITIME_OPEN_MPI_SYSCONFDIR;
 
     struct mpitime_buffer paths = {0}; /* strongest first, as Open MPI lists them */
     const char *listed = mpitime_environment("OMPI_MCA_mca_base_param_files");
     listed = listed ? listed : mpitime_environment("OMPI_MCA_mca_param_files");
-    add_path(&paths, system, "openmpi-mca-params-override.conf");
+    add_path(&paths, system, below, "openmpi-mca-params-override.conf");
     if (listed) {
         mpitime_strings_split(&paths, listed);
     } else {
-        add_path(&paths, mpitime_environment("HOME"), ".openmpi/mca-params.conf");
-        add_path(&paths, system, "openmpi-mca-params.conf");
+        add_path(&paths, mpitime_environment("HOME"), "/.openmpi", "mca-params.conf");
+        add_path(&paths, system, below, "openmpi-mca-params.conf");
     }
     for (size_t end = paths.length; end > 0;) {
         const char *previous = memrchr(paths.data, '\0', end - 1);

@@ -1,0 +1,15 @@
+/* Where each call site's call goes, when MPI is not in the global scope. Safe from any thread. */
+#ifndef MPITIME_ENTRY_ROUTES_H
+#define MPITIME_ENTRY_ROUTES_H
+
+#include "ompi/pmpi/bridge.h"
+
+#pragma GCC visibility push(hidden)
+
+/* Null for a site that has not been added. */
+mpitime_function *mpitime_route_find(enum mpitime_call call, const void *caller);
+void mpitime_route_add(enum mpitime_call call, const void *caller, mpitime_function *next);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,84 @@
+/* Decides whether a process reports for itself, and if so makes that report when it exits. */
+#include "opal/record/door.h"
+#include "opal/record/session.h"
+#include "opal/report/handover.h"
+#include "opal/report/output.h"
+#include "opal/util/clock.h"
+#include "opal/util/environment.h"
+#include "opal/util/file.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+static bool adopted;
+static bool joined_mpi;
+
+/* An adopted process may be a wrapper script. A descendant that reports knocks here. */
+static struct mpitime_kept_file knocker;
+
+static void adopt(void)
+{
+    int listener = -1;
+    adopted = true;
+    mpitime_file_keep_stderr(true);
+    if (mpitime_handover_listen(mpitime_environment(MPITIME_VARIABLE_STARTED), &listener) == 0) {
+        mpitime_file_keep(&knocker, listener);
+        close(listener);
+    }
+}
+
+static void relieve_ancestor(void)
+{
+    const char *started = mpitime_environment(MPITIME_VARIABLE_STARTED);
+    if (started && !adopted) {
+        mpitime_handover_knock(started);
+    }
+}
+
+static bool is_relieved(void)
+{
+    return poll(&(struct pollfd){mpitime_file_kept(&knocker), POLLIN, 0}, 1, 0) > 0;
+}
+
+static bool join_mpi(void)
+{
+    joined_mpi = true;
+    mpitime_file_release(&knocker);
+    relieve_ancestor();
+    return mpitime_session_open() != MPITIME_STATE_OFF;
+}
+
+const struct mpitime_door mpitime_door = {PACKAGE_VERSION, mpitime_session_arrive, adopt, join_mpi,
+                                          mpitime_session_stop};
+
+static void report(void)
+{
+    static struct mpitime_result result; /* the thread that calls exit may have a small stack */
+    struct mpitime_rank own;
+    mpitime_result_start(&result);
+    mpitime_session_measure(0, &result, &own);
+
+    long rank = mpitime_environment_placement().rank;
+    bool first = rank == 0 && mpitime_environment_start().by_command;
+    mpitime_session_describe(&result, first);
+    result.job.secondary = rank >= 0 && !first;
+    result.ranks = &own;
+    result.rank_count = 1;
+    mpitime_result_summarize(&result);
+    if (mpitime_handover_send(MPITIME_STAGE_FINAL, mpitime_clock_date(), &result) != 0) {
+        mpitime_output_deliver(&result);
+    }
+    result.ranks = NULL;
+    mpitime_result_free(&result);
+}
+
+/* Destructors of libraries run after the program's own and after atexit, so those are timed too. */
+__attribute__((destructor(101))) static void report_without_mpi(void)
+{
+    bool due = mpitime_session_is_annotated() || (adopted && !is_relieved());
+    if (due && !joined_mpi && !mpitime_session_is_forked() &&
+        mpitime_session_open() != MPITIME_STATE_OFF) {
+        relieve_ancestor();
+        report();
+    }
+}

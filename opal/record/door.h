@@ -1,0 +1,29 @@
+/* What the entry library tells libmpitime. It looks this up by name, and may use it only if the
+ * version is its own. */
+#ifndef MPITIME_RECORD_DOOR_H
+#define MPITIME_RECORD_DOOR_H
+
+#include "opal/util/base.h"
+
+#define MPITIME_DOOR_SYMBOL "mpitime_door"
+
+struct mpitime_door {
+    char version[32];
+
+    /* The process was there at this date, by mpitime_clock_date(). */
+    void (*arrive)(uint64_t date);
+
+    /* The command started this process and does not supervise it, so it reports even without
+     * annotations, unless one of its descendants does. */
+    void (*adopt)(void);
+
+    /* The process is entering MPI_Init, so any report is MPI's. Returns whether we are on. */
+    bool (*join_mpi)(void);
+
+    /* We can't work with this MPI. */
+    void (*stop)(void);
+};
+
+extern const struct mpitime_door mpitime_door;
+
+#endif
