@@ -1,0 +1,70 @@
+# The unit tests. `make check` runs them; `make unit-tests` only builds them.
+EXTRA_DIST += test/unit/cross test/unit/expected
+
+if WITH_UNIT_TESTS
+check_PROGRAMS = test/unit/timers test/unit/mca test/unit/recorder-slow test/unit/recorder-hot \
+	test/unit/recorder-limits test/unit/recorder-real test/unit/profile test/unit/report
+TESTS = $(check_PROGRAMS)
+unit-tests: $(check_PROGRAMS)
+
+unit_cppflags = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
+unit_libraries = test/unit/libsupport.la librecord.la libopal.la libutil.la $(CMOCKA_LIBS) -lm
+unit_real = $(clock_sources) $(timer_table_sources) test/unit/support/machine.c \
+	test/unit/support/machine.h
+unit_scripted = test/unit/support/script.c test/unit/support/script.h
+
+# The annotations once more, with the scripted timer where the processor's counter is inlined.
+unit_hot = $(unit_scripted) test/unit/support/script_inline.h opal/record/annotate.c
+unit_hot_cppflags = $(unit_cppflags) -include $(srcdir)/test/unit/support/script_inline.h
+
+check_LTLIBRARIES = test/unit/libsupport.la
+test_unit_libsupport_la_SOURCES = \
+	test/unit/support/runner.c test/unit/support/checks.c test/unit/support/unit.h \
+	test/unit/support/profiles.c test/unit/support/profiles.h \
+	test/unit/support/recording.c test/unit/support/recording.h \
+	test/unit/support/worker.c test/unit/support/worker.h
+test_unit_libsupport_la_CPPFLAGS = $(unit_cppflags) -DUNIT_FOLDER='"$(abs_srcdir)/test/unit"'
+
+test_unit_timers_SOURCES = $(unit_real) test/unit/timer_conformance.c
+test_unit_timers_CPPFLAGS = $(unit_cppflags)
+test_unit_timers_LDADD = $(unit_libraries)
+
+test_unit_mca_SOURCES = $(unit_scripted) \
+	test/unit/mca_components.c test/unit/mca_parameters.c test/unit/mca_session.c
+test_unit_mca_CPPFLAGS = $(unit_cppflags)
+test_unit_mca_LDADD = $(unit_libraries)
+
+# The same tests on both paths, since users must not be able to tell them apart.
+unit_recorder = test/unit/recorder_regions.c test/unit/recorder_mistakes.c \
+	test/unit/recorder_threads.c test/unit/recorder_mpi.c test/unit/recorder_process.c \
+	test/unit/timer_calibration.c
+test_unit_recorder_slow_SOURCES = $(unit_scripted) $(unit_recorder)
+test_unit_recorder_slow_CPPFLAGS = $(unit_cppflags)
+test_unit_recorder_slow_LDADD = $(unit_libraries)
+
+test_unit_recorder_hot_SOURCES = $(unit_hot) $(unit_recorder)
+test_unit_recorder_hot_CPPFLAGS = $(unit_hot_cppflags)
+test_unit_recorder_hot_LDADD = $(unit_libraries)
+
+test_unit_recorder_limits_SOURCES = $(unit_hot) test/unit/recorder_limits.c
+test_unit_recorder_limits_CPPFLAGS = $(unit_hot_cppflags)
+test_unit_recorder_limits_LDADD = $(unit_libraries)
+
+test_unit_recorder_real_SOURCES = $(unit_real) test/unit/recorder_real.c
+test_unit_recorder_real_CPPFLAGS = $(unit_cppflags)
+test_unit_recorder_real_LDADD = $(unit_libraries)
+
+test_unit_profile_SOURCES = $(unit_scripted) test/unit/profile_merge.c test/unit/profile_result.c
+test_unit_profile_CPPFLAGS = $(unit_cppflags)
+test_unit_profile_LDADD = $(unit_libraries)
+
+test_unit_report_SOURCES = $(unit_scripted) \
+	test/unit/report_expected.c test/unit/report_display.c test/unit/report_output.c
+test_unit_report_CPPFLAGS = $(unit_cppflags)
+test_unit_report_LDADD = $(unit_libraries)
+else
+unit-tests:
+	@echo 'The unit tests need cmocka. Install it, and configure again.' >&2; exit 1
+endif
+
+.PHONY: unit-tests
