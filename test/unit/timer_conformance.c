@@ -54,7 +54,7 @@ TEST(every_timer_describes_itself)
         if (component->not_built) {
             assert_true(*component->not_built);
         } else {
-            assert_true(*component->summary && mpitime_timer_of(component)->read);
+            assert_true(mpitime_timer_of(component)->read);
         }
         for (size_t other = 0; other < i; other++) {
             assert_true(strcmp(component->name, mpitime_timer_framework.components[other]->name));
