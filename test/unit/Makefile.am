@@ -34,16 +34,21 @@ test_unit_mca_SOURCES = $(unit_scripted) \
 test_unit_mca_CPPFLAGS = $(unit_cppflags)
 test_unit_mca_LDADD = $(unit_libraries)
 
+# Nothing calls the report at exit, so the linker would leave it in the archive.
+unit_with_exit_report = -Wl,-u,mpitime_door
+
 # The same tests on both paths, since users must not be able to tell them apart.
 unit_recorder = test/unit/recorder_regions.c test/unit/recorder_mistakes.c \
 	test/unit/recorder_threads.c test/unit/recorder_mpi.c test/unit/recorder_process.c \
 	test/unit/timer_calibration.c
 test_unit_recorder_slow_SOURCES = $(unit_scripted) $(unit_recorder)
 test_unit_recorder_slow_CPPFLAGS = $(unit_cppflags)
+test_unit_recorder_slow_LDFLAGS = $(unit_with_exit_report)
 test_unit_recorder_slow_LDADD = $(unit_libraries)
 
 test_unit_recorder_hot_SOURCES = $(unit_hot) $(unit_recorder)
 test_unit_recorder_hot_CPPFLAGS = $(unit_hot_cppflags)
+test_unit_recorder_hot_LDFLAGS = $(unit_with_exit_report)
 test_unit_recorder_hot_LDADD = $(unit_libraries)
 
 test_unit_recorder_limits_SOURCES = $(unit_hot) test/unit/recorder_limits.c
