@@ -21,6 +21,7 @@ static struct {
     pid_t process;
     uint64_t arrival;
     bool saw_init;
+    bool mpi_is_late;                    /* there was none when the program started */
     const struct mpitime_bridge *bridge; /* null unless we are timing MPI */
     void *scope;                         /* of that MPI */
     mpitime_function *bare[MPITIME_CALL_COUNT], *wrapped[MPITIME_CALL_COUNT];
@@ -70,7 +71,7 @@ static void attach(const struct mpitime_bridge *bridge, void *scope, const char 
     bridge->attach(entry.wrapped, mpi);
     entry.scope = scope;
     MPITIME_PUBLISH(entry.bridge, bridge);
-    for (int call = 0; call < MPITIME_CALL_COUNT && !scope; call++) {
+    for (int call = 0; call < MPITIME_CALL_COUNT && !entry.mpi_is_late; call++) {
         if (entry.wrapped[call]) {
             MPITIME_PUBLISH(mpitime_entry_targets[call], entry.wrapped[call]);
         }
@@ -118,17 +119,19 @@ static mpitime_function *through_us(enum mpitime_call call, mpitime_function *ne
     return MPITIME_ACQUIRE(entry.bridge) && next == entry.bare[call] ? entry.wrapped[call] : next;
 }
 
-/* A function in the global scope is the same for every caller, and goes into the table. One that is
- * not may differ: Python can hold a real MPI for one module and a serial stand-in for another. */
+/* An MPI that the program started with is the same for every caller, and goes into the table. Of
+ * those that come later there may be several: Python can hold a real MPI for one module, and a
+ * serial stand-in for another. */
 static mpitime_function *find_next(enum mpitime_call call, const void *caller)
 {
     int saved = errno;
-    void *scope = mpitime_lookup_scope(call_names[call], caller, entry.scope);
+    void *scope =
+        entry.mpi_is_late ? mpitime_lookup_scope(call_names[call], caller, entry.scope) : NULL;
     mpitime_function *next = (mpitime_function *)mpitime_lookup_next(call_names[call], scope);
     if (next && (call == MPITIME_CALL_Init || call == MPITIME_CALL_Init_thread)) {
         come_in(scope);
     }
-    if (next && scope) {
+    if (next && entry.mpi_is_late) {
         mpitime_route_add(call, caller, next);
     } else if (next) {
         MPITIME_PUBLISH(mpitime_entry_targets[call], through_us(call, next));
@@ -157,6 +160,8 @@ __attribute__((constructor)) static void arrive(void)
     int saved = errno;
     entry.process = getpid();
     entry.arrival = mpitime_clock_date();
+    entry.mpi_is_late = !mpitime_lookup_next("MPI_Init", NULL);
+    dlerror();
     struct mpitime_start start = mpitime_environment_start();
     if (start.by_command && !start.supervised) {
         struct mpitime_error error;

@@ -36,11 +36,14 @@ static void *open_if_it_sees(const struct link_map *object, const char *symbol)
 
 void *mpitime_lookup_scope(const char *symbol, const void *caller, void *usual)
 {
-    if (dlsym(RTLD_NEXT, symbol)) {
-        return NULL;
-    }
     const struct link_map *object = mpitime_object_at(caller);
     void *handle = object ? open_if_it_sees(object, symbol) : NULL;
+
+    /* A real MPI may have entered the global scope since the caller was bound to its stand-in. */
+    bool has_stand_in = handle && !dlsym(handle, "PMPI_Init");
+    if (!has_stand_in && dlsym(RTLD_NEXT, symbol)) {
+        return NULL;
+    }
     handle = handle ? handle : usual;
     for (object = own_object()->l_next; object && !handle; object = object->l_next) {
         handle = open_if_it_sees(object, symbol);

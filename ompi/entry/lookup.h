@@ -6,10 +6,9 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Where to look for a function that is not in the global scope, as when Python has loaded libmpi
- * for one module; null if it is. That is the handle of the caller's object if it can see `symbol`,
- * else `usual` if that is not null, else any object's that can. It is never closed, since we go on
- * to call into it. */
+/* Where to look for a function of an MPI that was loaded late: null for the global scope, or else
+ * the handle of an object that can see `symbol`. That is by preference the caller's, then `usual`.
+ * It is never closed, since we go on to call into it. */
 void *mpitime_lookup_scope(const char *symbol, const void *caller, void *usual);
 
 /* The definition that follows ours: another tool's, or MPI's. `scope` may be null. */

@@ -1,4 +1,4 @@
-/* Where each call site's call goes, when MPI is not in the global scope. Safe from any thread. */
+/* Where each call site's call goes, when MPI was loaded late. Safe from any thread. */
 #ifndef MPITIME_ENTRY_ROUTES_H
 #define MPITIME_ENTRY_ROUTES_H
 

@@ -20,7 +20,8 @@ enum mpitime_detour {
 };
 
 enum {
-    MPITIME_MOST_STRAGGLERS = 64
+    MPITIME_MOST_STRAGGLERS = 64,
+    MPITIME_MOST_GHOSTS = 16
 };
 
 /* A call that was still open when its parent ended. It has been counted up to then, and gets the
@@ -30,6 +31,13 @@ struct mpitime_straggler {
     uint64_t counted; /* ticks */
     uint64_t cut;     /* when */
     uint64_t shortest_before;
+};
+
+/* An excluded region that is open. It has no node, but phases still begin and end by its level. */
+struct mpitime_ghost {
+    uint32_t key, parent;
+    uint64_t parent_calls; /* if that has changed, the parent has ended, and so has this */
+    bool is_phase;
 };
 
 /* Calls past a limit get no nodes; they are only counted in and out. */
@@ -57,10 +65,8 @@ struct mpitime_lane {
     uint64_t steps_back;
     struct mpitime_pause pause; /* as the lane last saw it; the starts of open calls allow for it */
     struct mpitime_excess excess[2]; /* the user's regions, and the rest */
-    struct {
-        uint32_t parent;
-        uint64_t parent_calls;
-    } hidden_phase; /* where an excluded phase is open */
+    uint32_t ghost_count;
+    struct mpitime_ghost ghosts[MPITIME_MOST_GHOSTS];
     uint32_t straggler_count;
     struct mpitime_straggler stragglers[MPITIME_MOST_STRAGGLERS];
 };

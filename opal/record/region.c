@@ -7,9 +7,25 @@ static uint64_t lane_now(const struct mpitime_lane *lane)
     return lane->pause.paused ? lane->pause.since : mpitime_recorder.calibration.timer->read();
 }
 
-static struct mpitime_lane *lane_for(uint32_t key)
+/* The innermost ghost, or null. */
+static struct mpitime_ghost *top_ghost(struct mpitime_lane *lane)
 {
-    return key && !(key & MPITIME_KEY_EXCLUDED) ? mpitime_lane_get() : NULL;
+    for (; lane->ghost_count > 0; lane->ghost_count--) {
+        struct mpitime_ghost *ghost = &lane->ghosts[lane->ghost_count - 1];
+        if (mpitime_lane_node(lane, ghost->parent)->calls == ghost->parent_calls) {
+            return ghost;
+        }
+    }
+    return NULL;
+}
+
+static void enter_ghost(struct mpitime_lane *lane, uint32_t key, bool is_phase)
+{
+    top_ghost(lane);
+    if (lane->ghost_count < MPITIME_MOST_GHOSTS && mpitime_key_kind(key) == MPITIME_KIND_USER) {
+        lane->ghosts[lane->ghost_count++] = (struct mpitime_ghost){
+            key, lane->current, mpitime_lane_node(lane, lane->current)->calls, is_phase};
+    }
 }
 
 static struct mpitime_excess *excess_for(struct mpitime_lane *lane, uint32_t key)
@@ -61,9 +77,13 @@ static void leave_all_excess(struct mpitime_lane *lane, uint64_t now)
 
 struct mpitime_node *mpitime_region_enter(uint32_t key)
 {
-    struct mpitime_lane *lane = lane_for(key);
+    struct mpitime_lane *lane = key ? mpitime_lane_get() : NULL;
     /* The user's regions are followed even while paused, since they may end after it. */
     if (!lane || (lane->pause.paused && mpitime_key_kind(key) != MPITIME_KIND_USER)) {
+        return NULL;
+    }
+    if (key & MPITIME_KEY_EXCLUDED) {
+        enter_ghost(lane, key, false);
         return NULL;
     }
     uint32_t offset = 0;
@@ -144,10 +164,30 @@ static void close_down_to(struct mpitime_lane *lane, uint32_t open, uint64_t now
     close_current(lane, now);
 }
 
+/* Ends the innermost ghost with this key, and the phases inside it. */
+static void leave_ghost(struct mpitime_lane *lane, uint32_t key)
+{
+    uint32_t count = top_ghost(lane) ? lane->ghost_count : 0;
+    while (count > 0 && lane->ghosts[count - 1].key != key) {
+        count--;
+    }
+    if (count > 0) {
+        lane->ghost_count = count - 1;
+        while (lane->current != lane->ghosts[count - 1].parent &&
+               mpitime_lane_node(lane, lane->current)->is_phase) {
+            close_current(lane, lane_now(lane));
+        }
+    }
+}
+
 void mpitime_region_leave(uint32_t key)
 {
-    struct mpitime_lane *lane = lane_for(key);
+    struct mpitime_lane *lane = key ? mpitime_lane_get() : NULL;
     if (!lane) {
+        return;
+    }
+    if (key & MPITIME_KEY_EXCLUDED) {
+        leave_ghost(lane, key);
         return;
     }
     uint64_t now = lane_now(lane);
@@ -185,7 +225,7 @@ void mpitime_region_leave_all(uint32_t cause)
     while (lane->current != lane->root) {
         cut_current(lane, cause, now);
     }
-    lane->hidden_phase.parent = 0;
+    lane->ghost_count = 0;
 }
 
 void mpitime_region_next_phase(uint32_t key)
@@ -194,16 +234,15 @@ void mpitime_region_next_phase(uint32_t key)
     if (!lane) {
         return;
     }
-    if (!is_in_excess(lane) && mpitime_lane_node(lane, lane->current)->is_phase) {
+    const struct mpitime_ghost *ghost = top_ghost(lane);
+    if (ghost && ghost->parent == lane->current) {
+        lane->ghost_count -= ghost->is_phase;
+    } else if (!is_in_excess(lane) && mpitime_lane_node(lane, lane->current)->is_phase) {
         close_current(lane, lane_now(lane));
     }
     if (key & MPITIME_KEY_EXCLUDED) {
-        lane->hidden_phase.parent = lane->current;
-        lane->hidden_phase.parent_calls = mpitime_lane_node(lane, lane->current)->calls;
+        enter_ghost(lane, key, true);
         return;
-    }
-    if (lane->hidden_phase.parent == lane->current) {
-        lane->hidden_phase.parent = 0;
     }
     struct mpitime_node *node = mpitime_region_enter(key);
     if (is_in_excess(lane)) {
@@ -219,10 +258,11 @@ void mpitime_region_end_phase(void)
     if (!lane || is_in_excess(lane)) {
         return;
     }
+    const struct mpitime_ghost *ghost = top_ghost(lane);
     for (uint32_t open = lane->current; open;) {
         const struct mpitime_node *node = mpitime_lane_node(lane, open);
-        if (open == lane->hidden_phase.parent && node->calls == lane->hidden_phase.parent_calls) {
-            lane->hidden_phase.parent = 0;
+        if (ghost && ghost->is_phase && ghost->parent == open) {
+            lane->ghost_count--;
             return;
         }
         if (node->is_phase) {

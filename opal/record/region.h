@@ -61,12 +61,13 @@ MPITIME_HOT bool mpitime_region_try_leave(struct mpitime_lane *lane, uint32_t ke
         return false;
     }
     MPITIME_POKE(lane->current, node->parent);
+    MPITIME_POKE(node->is_phase, false);
     mpitime_node_count(lane, node, now - node->start);
     return true;
 }
 
 /* Returns the node that counts the call, or null if none does; then there is nothing to leave.
- * A key of 0, or an excluded one, is ignored here and below. */
+ * A key of 0 is ignored here and below, and an excluded one is not counted. */
 struct mpitime_node *mpitime_region_enter(uint32_t key);
 
 /* Regions that are still open inside this one count up to now, and may end later. */

@@ -33,6 +33,7 @@ struct table {
     size_t chosen_count;
     struct row rows[2 * MOST_ROWS + 1]; /* each chosen row, and the top, may have a fold */
     size_t row_count;
+    size_t timed_ranks;
     bool many_ranks, any_bytes;
 };
 
@@ -60,14 +61,14 @@ static bool is_teardown(const struct table *table, uint32_t path)
     return false;
 }
 
-/* A region's time as a mean over all ranks, so that shares add up. */
+/* A region's time as a mean over all timed ranks, so that shares add up. */
 static double mean_over_job(const struct table *table, uint32_t path)
 {
     const struct mpitime_figures *figures = &table->regions[path];
     double mean = mpitime_whole_nanoseconds(figures->time.mean) / 1e9;
     return is_teardown(table, path)
                ? mean
-               : mean * (double)figures->ranks / MPITIME_MAX(table->result->job.ranks, 1);
+               : mean * (double)figures->ranks / (double)MPITIME_MAX(table->timed_ranks, 1);
 }
 
 /* Heaviest first. Less than the nanosecond that a file keeps makes no difference. */
@@ -212,6 +213,7 @@ static void fill_line(const struct table *table, const struct row *row, struct l
         bool many = table->many_ranks;
         seconds = figures->time.mean;
         line->name = mpitime_tree_text(table->tree, row->path);
+        line->name = *line->name ? line->name : "\"\"";
         note_of(table, row->path, line->words[1], sizeof line->words[1]);
         line->cells[CALLS] = mpitime_word_count(figures->calls);
         line->cells[SECOND] = mpitime_word_seconds(many ? figures->time.min : figures->self.mean);
@@ -298,6 +300,9 @@ void mpitime_render_table(struct mpitime_buffer *out, const struct mpitime_resul
                           .many_ranks = result->job.ranks > 1};
     if (table.tree->path_count == 0) {
         return;
+    }
+    for (size_t i = 0; i < result->rank_count; i++) {
+        table.timed_ranks += *result->ranks[i].timer != '\0';
     }
     if (choose_rows(&table) != 0) {
         mpitime_buffer_text(out, "\nThere is no memory for the table of regions.\n");

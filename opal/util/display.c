@@ -18,9 +18,10 @@ struct range {
 /* Controls, line separators, and the marks that reverse the direction of what follows. */
 static const struct range unsafe[] = {{0, 0x1f}, {0x7f, 0x9f}, {0x2028, 0x202e}, {0x2066, 0x2069}};
 
-/* wcwidth() would follow the program's locale. These are the large blocks of wide characters. */
+/* wcwidth() would follow the program's locale. These are the blocks that have wide characters. */
 static const struct range wide[] = {{0x1100, 0x115f}, {0x2e80, 0xa4cf},  {0xac00, 0xd7a3},
-                                    {0xf900, 0xfaff}, {0xff00, 0xff60},  {0x1f300, 0x1faff},
+                                    {0xf900, 0xfaff}, {0xff00, 0xff60},  {0x1f000, 0x1faff},
+                                    {0x231a, 0x23f3}, {0x25fd, 0x27bf},  {0x2b1b, 0x2b55},
                                     {0xfe30, 0xfe6f}, {0x20000, 0x3fffd}};
 
 static bool within(uint32_t code, const struct range *ranges, size_t count)

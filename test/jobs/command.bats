@@ -196,7 +196,7 @@ load common
     holds some.json '.parameters | map(select(.value != "") | [.name, .source]) ==
         [["enable", "default"], ["timer", "--timer"], ["report", "OMPI_MCA_mpitime_report"]]'
     job 0 mpitime info --timer gettimeofday
-    grep -qE '^\* gettimeofday +1.000 MHz +1.00 us +[0-9.]+ [nu]s +chosen' <<<"$output"
+    grep -qE '^\* gettimeofday +1.000 MHz +1000.0 ns +[0-9.]+ ns +chosen' <<<"$output"
 }
 
 @test "a counter that the kernel does not trust is not used, whatever /proc/cpuinfo says" {

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#define ROW "%c %-14s %14s %11s %9s  "
+
 enum {
     COST_BATCHES = 200,
     WINDOW_NS = 20000000 /* over which rates are measured: good to about a part in a million */
@@ -66,8 +68,12 @@ static void render_json(struct mpitime_buffer *out, const struct finding *findin
                               finding->selected ? "true" : "false");
         mpitime_json_text(out, ", \"reason\": ", finding->reason);
         mpitime_json_real(out, ", \"rate\": ", finding->rate);
-        mpitime_json_real(out, ", \"resolution\": ", finding->resolution);
-        mpitime_json_real(out, ", \"cost\": ", finding->cost);
+        if (mpitime_is_measured(finding->rate)) { /* these need more than nine decimals */
+            mpitime_buffer_printf(out, ", \"resolution\": %.3g, \"cost\": %.3g",
+                                  finding->resolution, finding->cost);
+        } else {
+            mpitime_buffer_text(out, ", \"resolution\": null, \"cost\": null");
+        }
         mpitime_buffer_text(out, "}");
     }
     mpitime_buffer_text(out, "\n  ],\n  \"parameters\": [");
@@ -85,20 +91,18 @@ static void render_json(struct mpitime_buffer *out, const struct finding *findin
 
 static void render_text(struct mpitime_buffer *out, const struct finding *findings, size_t count)
 {
-    static const char row[] = "%c %-14s %16s %11s %8s  ";
-    mpitime_buffer_text(out, PACKAGE_STRING ", built for " MPITIME_MPI_VERSION "\n\n");
-    mpitime_buffer_printf(out, row, ' ', "timer", "rate", "resolution", "a read");
-    mpitime_buffer_text(out, "why\n");
+    mpitime_buffer_printf(out, PACKAGE_STRING ", built for " MPITIME_MPI_VERSION "\n\n" ROW "why\n",
+                          ' ', "timer", "rate", "resolution", "a read");
     for (const struct finding *finding = findings; finding < findings + count; finding++) {
         char lead[256];
-        char rate[64] = "-";
-        bool measured = mpitime_is_measured(finding->rate);
-        if (measured) {
-            snprintf(rate, sizeof rate, "%.3f MHz", finding->rate / 1e6);
+        char cells[3][32] = {"-", "-", "-"};
+        if (mpitime_is_measured(finding->rate)) {
+            snprintf(cells[0], sizeof cells[0], "%.3f MHz", finding->rate / 1e6);
+            snprintf(cells[1], sizeof cells[1], "%.1f ns", finding->resolution * 1e9);
+            snprintf(cells[2], sizeof cells[2], "%.1f ns", finding->cost * 1e9);
         }
-        snprintf(lead, sizeof lead, row, finding->selected ? '*' : ' ', finding->component->name,
-                 rate, measured ? mpitime_word_seconds(finding->resolution).text : "-",
-                 measured ? mpitime_word_seconds(finding->cost).text : "-");
+        snprintf(lead, sizeof lead, ROW, finding->selected ? '*' : ' ', finding->component->name,
+                 cells[0], cells[1], cells[2]);
         struct mpitime_error why;
         mpitime_fail(&why, 0, "%s%s", finding->selected ? "chosen: " : "", finding->reason);
         mpitime_display_paragraph(out, lead, why.text,

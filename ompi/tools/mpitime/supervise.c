@@ -151,12 +151,13 @@ int supervise(struct supervision *job)
 
     struct loop loop = {0};
     arrivals_start(&loop.arrivals, job);
+    witness_start(&loop.witness);
     int status = start_child(job, &inherited, &loop.child);
     if (status != 0) {
+        witness_stop(&loop.witness);
         return status;
     }
     loop.arrivals.child = loop.child;
-    witness_start(&loop.witness);
     run_loop(&loop, job->listener, &watched);
     double wall = mpitime_clock_seconds(job->start, mpitime_clock_now());
     witness_stop(&loop.witness);
