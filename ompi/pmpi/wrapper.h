@@ -82,6 +82,7 @@ MPITIME_HOT void mpitime_call_sent(struct mpitime_node *node, uint64_t bytes)
 
 /* Declares `result`, and `node` if the call was counted. The call is left by a cleanup, so that an
  * error handler which throws, or a cancelled thread, leaves it too. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments come in their own */
 #define MPITIME_TIME_CALL(name, arguments)                                                         \
     struct mpitime_node *node =                                                                    \
         mpitime_call_enter(MPITIME_CALL_##name, __builtin_return_address(0));                      \
@@ -91,6 +92,7 @@ MPITIME_HOT void mpitime_call_sent(struct mpitime_node *node, uint64_t bytes)
         const struct mpitime_open_call open = {MPITIME_CALL_##name, node};                         \
         result = MPITIME_NEXT(name) arguments;                                                     \
     } while (0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define MPITIME_CHECK_SIGNATURE(name, function)                                                    \
     _Static_assert(__builtin_types_compatible_p(__typeof__(PMPI_##name), __typeof__(function)),    \

@@ -182,7 +182,7 @@ static int add_lane(const struct mpitime_lane *lane, struct mpitime_snapshot *sn
             calls += entry->calls;
         }
     }
-    for (uint32_t i = 1; i < copy.count && status == 0; i++) {
+    for (uint32_t i = 1; i < copy.count && status == 0 && totals->at; i++) {
         if (copy.entries[i].path != MPITIME_NONE) {
             uint32_t name = profile->tree.paths[copy.entries[i].path].name;
             mpitime_figures_merge_lanes(&profile->totals.at[name], &totals->at[name]);

@@ -58,7 +58,7 @@ static inline void mpitime_strings_add(struct mpitime_buffer *strings, const cha
     mpitime_buffer_printf(strings, format "%c", __VA_ARGS__, '\0')
 
 #define MPITIME_EACH_STRING(item, strings)                                                         \
-    for (const char *item = (strings)->data;                                                       \
+    for (const char *(item) = (strings)->data;                                                     \
          (item) && (item) < (strings)->data + (strings)->length; (item) += strlen(item) + 1)
 
 bool mpitime_strings_contain(const struct mpitime_buffer *strings, const char *text);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the lists come in their own */
 #define SPY(name, parameters, arguments)                                                           \
     int PMPI_##name parameters                                                                     \
     {                                                                                              \
@@ -16,6 +17,8 @@
         }                                                                                          \
         return ((__typeof__(PMPI_##name) *)dlsym(RTLD_NEXT, "PMPI_" #name))arguments;              \
     }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 SPY(Ibarrier, (MPI_Comm comm, MPI_Request *request), (comm, request))
 SPY(Bcast, (void *data, int count, MPI_Datatype type, int root, MPI_Comm comm),

@@ -71,6 +71,9 @@ static bool sets_hydra_variable(char **words)
  * it names a program. */
 static char **next_option(char **word)
 {
+    if (!*word) {
+        return NULL;
+    }
     if (sets_parameter(word) || (sets_hydra_variable(word) && !strchr(word[1], '=') && word[2])) {
         word += 2;
     } else if (**word == '-' && word[1] && *word[1] != '-' && !program_exists(word[1])) {

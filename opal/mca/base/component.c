@@ -89,7 +89,7 @@ static void explain(const struct mpitime_component *component,
         mpitime_fail(&verdict->reason, 0, request->excluding ? "excluded" : "not requested");
     } else if (component == chosen) {
         mpitime_fail(&verdict->reason, 0, "highest priority");
-    } else {
+    } else if (chosen) {
         mpitime_fail(&verdict->reason, 0, "%s has a higher priority", chosen->name);
     }
 }
