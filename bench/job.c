@@ -3,7 +3,7 @@
 #include "bench/bench.h"
 
 enum {
-    ROUNDS = 61
+    ROUNDS = 101
 };
 
 struct run {

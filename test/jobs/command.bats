@@ -115,6 +115,7 @@ load common
             perl -e 'setpgrp; exec @ARGV' mpitime -q "$PROGRAMS/serial" count_signals >count 3>&- &
             command=$!
             wait_for test -e ready
+            wait_for pgrep -P "$command" witness
             kill -s "$signal" -- "$group$command"
             wait "$command"
             [[ $(<count) == 1 ]]

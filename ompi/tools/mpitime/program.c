@@ -17,7 +17,8 @@
 
 int installation_find(struct installation *installation)
 {
-    if (!realpath("/proc/self/exe", installation->command)) {
+    *installation = (struct installation){0};
+    if (readlink("/proc/self/exe", installation->command, PATH_MAX - 1) < 0) {
         mpitime_say("can't find its own executable: /proc/self/exe: %s", strerror(errno));
         return EXIT_TROUBLE;
     }

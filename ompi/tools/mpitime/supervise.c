@@ -151,13 +151,12 @@ int supervise(struct supervision *job)
 
     struct loop loop = {0};
     arrivals_start(&loop.arrivals, job);
-    witness_start(&loop.witness);
     int status = start_child(job, &inherited, &loop.child);
     if (status != 0) {
-        witness_stop(&loop.witness);
         return status;
     }
     loop.arrivals.child = loop.child;
+    witness_start(&loop.witness); /* second, so that the job does not wait for it */
     run_loop(&loop, job->listener, &watched);
     double wall = mpitime_clock_seconds(job->start, mpitime_clock_now());
     witness_stop(&loop.witness);
@@ -173,5 +172,6 @@ int supervise(struct supervision *job)
         arrivals_receive(&loop.arrivals, job->listener);
     }
     arrivals_finish(&loop.arrivals, wall);
+    witness_reap(&loop.witness);
     return end_like(loop.wait_status);
 }

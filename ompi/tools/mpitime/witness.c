@@ -55,13 +55,16 @@ bool witness_got(const struct witness *witness, int number)
            read(witness->socket, &got, sizeof got) == sizeof got && got;
 }
 
-void witness_stop(struct witness *witness)
+void witness_stop(const struct witness *witness)
 {
     if (witness->process > 0) {
         kill(witness->process, SIGKILL);
-        waitpid(witness->process, NULL, 0);
     }
-    if (witness->socket >= 0) {
-        close(witness->socket);
+}
+
+void witness_reap(const struct witness *witness)
+{
+    if (witness->process > 0) {
+        waitpid(witness->process, NULL, 0);
     }
 }

@@ -22,6 +22,8 @@ void witness_start(struct witness *witness);
 /* Takes a few milliseconds to say no. */
 bool witness_got(const struct witness *witness, int number);
 
-void witness_stop(struct witness *witness);
+/* Two steps, so that it can die while the report is written. */
+void witness_stop(const struct witness *witness);
+void witness_reap(const struct witness *witness);
 
 #endif
