@@ -145,4 +145,5 @@ install-exec-hook:
 uninstall-hook:
 	cd '$(DESTDIR)$(libdir)' && for library in $(lib_LTLIBRARIES); do rm -f $${library%.la}.so*; done
 
+include ompi/util/Makefile.am
 include test/unit/Makefile.am
