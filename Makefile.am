@@ -24,6 +24,7 @@ BUILT_SOURCES =
 CLEANFILES = $(pkgconfig_DATA) $(BUILT_SOURCES)
 EXTRA_DIST = autogen.pl dev LICENSE README.md docs examples bench test/jobs test/programs \
 	config/libmpitime.map config/libmpitime-entry.map config/libmpitime-mpi.map \
+	config/mca_hook_mpitime.map \
 	config/mpitime-core.pc.in config/mpitime.pc.in ompi/pmpi/calls.table ompi/pmpi/generate.pl
 
 write_pc = $(AM_V_GEN)sed -e 's|@VERSION[@]|$(VERSION)|' \
@@ -111,7 +112,13 @@ libmpitime_entry_la_LDFLAGS = $(library_flags) \
 
 libmpitime_mpi_la_SOURCES = opal/intercept/imports.c \
 	ompi/collect/collect.c ompi/collect/collect.h ompi/collect/wait.c \
-	ompi/pmpi/bridge.h ompi/pmpi/caller.c ompi/pmpi/lifecycle.c ompi/pmpi/persistent.c \
+	ompi/collect/roll_call.c ompi/collect/roll_call.h \
+	ompi/pmpi/bridge.h ompi/pmpi/caller.c ompi/pmpi/persistent.c \
+	ompi/pmpi/init.c ompi/pmpi/finalize.c ompi/pmpi/job.c ompi/pmpi/job.h \
+	ompi/pmpi/rebind.c ompi/pmpi/fortran.h \
+	ompi/startup/startup.c ompi/startup/startup.h ompi/startup/advice.c ompi/startup/open_mpi.h \
+	ompi/startup/frameworks.c ompi/startup/frameworks.h \
+	ompi/startup/probe.c ompi/startup/probe.h \
 	ompi/pmpi/bytes.c ompi/pmpi/bytes.h \
 	ompi/pmpi/wrapper.c ompi/pmpi/wrapper.h
 nodist_libmpitime_mpi_la_SOURCES = ompi/pmpi/wrappers.c
@@ -121,10 +128,20 @@ libmpitime_mpi_la_LIBADD = libmpitime.la $(MPI_LIBS)
 libmpitime_mpi_la_LDFLAGS = $(library_flags) -no-undefined -Wl,-z,defs \
 	-Wl,--version-script=$(srcdir)/config/libmpitime-mpi.map
 
+# `mpitime component install` copies it to where Open MPI looks.
+pkglib_LTLIBRARIES = mca_hook_mpitime.la
+mca_hook_mpitime_la_SOURCES = $(clock_sources) opal/mca/base/parameter_table.c \
+	ompi/entry/identify.c ompi/entry/lookup.c \
+	ompi/mca/hook/mpitime/hook.c ompi/mca/hook/mpitime/folder.h
+mca_hook_mpitime_la_LIBADD = libutil.la
+mca_hook_mpitime_la_LDFLAGS = -module -avoid-version -Wl,--as-needed -Wl,-z,defs \
+	-Wl,--version-script=$(srcdir)/config/mca_hook_mpitime.map
+
 mpitime_SOURCES = $(clock_sources) $(timer_table_sources) \
 	ompi/tools/mpitime/main.c ompi/tools/mpitime/command.h ompi/tools/mpitime/options.c \
 	ompi/tools/mpitime/agent.c ompi/tools/mpitime/info.c \
 	ompi/tools/mpitime/report.c ompi/tools/mpitime/run.c \
+	ompi/tools/mpitime/component.c ompi/tools/mpitime/tune.c \
 	ompi/tools/mpitime/arrivals.c ompi/tools/mpitime/arrivals.h \
 	ompi/tools/mpitime/launcher.c ompi/tools/mpitime/launcher.h \
 	ompi/tools/mpitime/program.c ompi/tools/mpitime/program.h \
@@ -137,13 +154,16 @@ mpitime_LDADD = libopal.la libutil.la $(COMMAND_LIBS)
 BUILT_SOURCES += config/layout.h
 config/layout.h: Makefile
 	$(AM_V_GEN)echo "#define MPITIME_LIBDIR_FROM_BINDIR \"`$(relative) '$(libdir)' '$(bindir)'`\"" >$@
+	$(AM_V_at)echo '#define MPITIME_LIBDIR "$(libdir)"' >>$@
+	$(AM_V_at)echo "#define MPITIME_VERSION_NUMBERS `echo $(VERSION) | tr . ,`" >>$@
 endif
 
 # A .la file would only tie the installation to its prefix.
 install-exec-hook:
-	cd '$(DESTDIR)$(libdir)' && rm -f $(lib_LTLIBRARIES)
+	cd '$(DESTDIR)$(libdir)' && rm -f $(lib_LTLIBRARIES) mpitime/*.la
 uninstall-hook:
 	cd '$(DESTDIR)$(libdir)' && for library in $(lib_LTLIBRARIES); do rm -f $${library%.la}.so*; done
+	rm -f '$(DESTDIR)$(pkglibdir)/mca_hook_mpitime.so'
 
 include ompi/util/Makefile.am
 include test/unit/Makefile.am

@@ -21,7 +21,7 @@ struct collection {
     int rank, size;
     int status; /* the first failure that this rank knows of */
     struct mpitime_tree agreed;
-    struct mpitime_buffer *warnings;
+    struct mpitime_buffer *warnings, *components;
 };
 
 static void note(struct collection *collection, int status)
@@ -86,6 +86,7 @@ static void send_to_parent(struct collection *collection, int parent)
     struct mpitime_buffer packed = {0};
     mpitime_tree_pack(&collection->agreed, &packed);
     mpitime_pack_block(&packed, collection->warnings->data, collection->warnings->length);
+    mpitime_pack_block(&packed, collection->components->data, collection->components->length);
     int offered = length_of(collection, &packed);
     int taken = 0;
     note_mpi(collection, PMPI_Sendrecv(&offered, 1, MPI_INT, parent, TAG, &taken, 1, MPI_INT,
@@ -119,6 +120,15 @@ static void receive_from_child(struct collection *collection, int child)
         note(collection, mpitime_unpack_strings(&packed, &warnings));
         mpitime_warnings_merge(collection->warnings, &warnings);
         mpitime_buffer_free(&warnings);
+        struct mpitime_buffer components = {0};
+        note(collection, mpitime_unpack_strings(&packed, &components));
+        MPITIME_EACH_STRING (component, &components) {
+            if (!mpitime_strings_contain(collection->components, component)) {
+                mpitime_strings_add(collection->components, component);
+            }
+        }
+        note(collection, collection->components->error);
+        mpitime_buffer_free(&components);
     }
     free(data);
 }
@@ -223,7 +233,8 @@ static void merge_figures(struct collection *collection, struct mpitime_result *
 
 int mpitime_collect(MPI_Comm comm, struct mpitime_result *result, const struct mpitime_rank *own)
 {
-    struct collection collection = {.comm = MPI_COMM_NULL, .warnings = &result->warnings};
+    struct collection collection = {
+        .comm = MPI_COMM_NULL, .warnings = &result->warnings, .components = &result->components};
     int status = create_private(comm, &collection.comm);
     if (status != 0) {
         return status;

@@ -10,6 +10,10 @@
  * the only step in which a rank waits for the program, so nothing after it is blamed for that. */
 int mpitime_collect_wait(MPI_Comm comm, const char *place);
 
+/* The same, but it gives up with ECANCELED once `hopeless` says so. That is called before the wait
+ * and all through it, with the number of ranks that it may look into. */
+int mpitime_collect_wait_unless(MPI_Comm comm, const char *place, bool (*hopeless)(int most));
+
 /* Collective. `result` has the rank's own profile and warnings. On rank 0 it gets those of all, the
  * ranks and the job's figures; elsewhere it is only fit to be freed. If any rank runs out of
  * memory, all return an error, and none hangs. */

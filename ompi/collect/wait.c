@@ -11,6 +11,7 @@
 
 enum {
     PATIENCE_S = 10,
+    FIRST_LOOKS = 8,
     NAP_NS = 50000
 };
 
@@ -35,6 +36,14 @@ static int claim_the_word(void)
 
 int mpitime_collect_wait(MPI_Comm comm, const char *place)
 {
+    return mpitime_collect_wait_unless(comm, place, NULL);
+}
+
+int mpitime_collect_wait_unless(MPI_Comm comm, const char *place, bool (*hopeless)(int most))
+{
+    if (hopeless && hopeless(FIRST_LOOKS)) {
+        return ECANCELED;
+    }
     int rank = 0;
     MPI_Request request = MPI_REQUEST_NULL;
     PMPI_Comm_rank(comm, &rank);
@@ -45,12 +54,17 @@ int mpitime_collect_wait(MPI_Comm comm, const char *place)
     uint64_t start = mpitime_clock_now();
     bool tried_to_speak = false;
     int holder = -1;
+    int status = 0;
     for (int done = 0; result == MPI_SUCCESS;) {
         result = PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
         if (done) {
             break;
         }
         double waited = mpitime_clock_seconds(start, mpitime_clock_now());
+        if (waited > spinning_seconds && hopeless && hopeless(1)) {
+            status = ECANCELED; /* the barrier can't be cancelled, and MPI_Finalize drops it */
+            break;
+        }
         if (waited > spinning_seconds) {
             nanosleep(&(struct timespec){0, NAP_NS}, NULL);
         }
@@ -68,5 +82,5 @@ int mpitime_collect_wait(MPI_Comm comm, const char *place)
     if (holder >= 0) {
         close(holder);
     }
-    return result == MPI_SUCCESS ? 0 : EIO;
+    return result == MPI_SUCCESS ? status : EIO;
 }

@@ -4,15 +4,13 @@
 #include "ompi/entry/lookup.h"
 #include "ompi/entry/routes.h"
 #include "ompi/entry/stub.h"
+#include "ompi/pmpi/fortran.h"
 #include "opal/record/door.h"
 #include "opal/util/clock.h"
 #include "opal/util/environment.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
-
-#define CORE_SONAME "libmpitime.so.0"
-#define MPI_SIDE_SONAME "libmpitime-mpi.so.0"
 
 #define NAME_OF(name) "MPI_" #name,
 static const char call_names[MPITIME_CALL_COUNT][36] = {MPITIME_CALLS(NAME_OF)};
@@ -29,17 +27,12 @@ static struct {
 
 static const struct mpitime_door *open_core(struct mpitime_error *error)
 {
-    const struct mpitime_door *door = mpitime_lookup_table(CORE_SONAME, MPITIME_DOOR_SYMBOL, error);
+    const struct mpitime_door *door =
+        mpitime_lookup_table(MPITIME_CORE_SONAME, MPITIME_DOOR_SYMBOL, error);
     if (door && entry.arrival) {
         door->arrive(entry.arrival);
     }
     return door;
-}
-
-/* Before MPI is up, the launcher's numbering is the only way to speak once a job. */
-static bool speaks_for_job(void)
-{
-    return mpitime_environment_placement().rank <= 0;
 }
 
 static void warn_of_rivals(const struct mpitime_bridge *bridge)
@@ -87,24 +80,17 @@ static void come_in(void *scope)
     }
     entry.saw_init = true;
     struct mpitime_error error;
+    char mpi[128];
     const struct mpitime_door *door = open_core(&error);
     if (door && !door->join_mpi()) {
         return;
     }
-    char mpi[128];
-    const struct mpitime_bridge *bridge = NULL;
-    if (door && mpitime_mpi_identify(scope, mpi, sizeof mpi, &error) == 0) {
-        bridge = mpitime_lookup_table(MPI_SIDE_SONAME, MPITIME_BRIDGE_SYMBOL, &error);
-    }
+    const struct mpitime_bridge *bridge =
+        door ? mpitime_bridge_load(door, scope, mpi, sizeof mpi, &error) : NULL;
     if (bridge) {
         attach(bridge, scope, mpi);
-        return;
-    }
-    if (door) {
-        door->stop();
-    }
-    if (speaks_for_job()) {
-        mpitime_say("the job runs untimed: %s.", error.text);
+    } else {
+        mpitime_say_untimed(&error);
     }
 }
 
@@ -155,12 +141,36 @@ int mpitime_report(uintptr_t comm, const char *output)
     return entry.bridge ? ((__typeof__(mpitime_report) *)entry.bridge->report)(comm, output) : 0;
 }
 
+/* The other calls of Fortran are rebound at MPI_Init, if we are on. */
+static bool lead_here(const struct mpitime_import *import, void *context)
+{
+    (void)context;
+    if (strcmp(import->name, "PMPI_Init") == 0) {
+        mpitime_object_write(import->slot, mpitime_entry_targets[MPITIME_CALL_Init]);
+    } else if (strcmp(import->name, "PMPI_Init_thread") == 0) {
+        mpitime_object_write(import->slot, mpitime_entry_targets[MPITIME_CALL_Init_thread]);
+    }
+    return false;
+}
+
+static void catch_fortran_init(void)
+{
+    for (const struct link_map *object = mpitime_object_first(); object; object = object->l_next) {
+        if (mpitime_object_is_fortran_binding(object)) {
+            mpitime_imports_visit(object, "PMPI_Init", lead_here, NULL);
+        }
+    }
+}
+
 __attribute__((constructor)) static void arrive(void)
 {
     int saved = errno;
     entry.process = getpid();
     entry.arrival = mpitime_clock_date();
     entry.mpi_is_late = !mpitime_lookup_next("MPI_Init", NULL);
+    if (!entry.mpi_is_late) {
+        catch_fortran_init();
+    }
     dlerror();
     struct mpitime_start start = mpitime_environment_start();
     if (start.by_command && !start.supervised) {
@@ -178,12 +188,13 @@ __attribute__((destructor)) static void explain_silence(void)
 {
     const char *enable = mpitime_environment("OMPI_MCA_mpitime_enable");
     if (entry.saw_init || entry.process != getpid() || !enable || *enable == '0' ||
-        !speaks_for_job()) {
+        mpitime_environment_placement().rank > 0) {
         return;
     }
     int (*is_initialized)(int *) = dlsym(RTLD_DEFAULT, "PMPI_Initialized");
     int initialized = 0;
-    if (!is_initialized || is_initialized(&initialized) != 0 || !initialized) {
+    if (!is_initialized || is_initialized(&initialized) != 0 || !initialized ||
+        dlopen(MPITIME_MPI_SIDE_SONAME, RTLD_LAZY | RTLD_NOLOAD) /* by the component */) {
         return;
     }
     const char *rival = mpitime_lookup_rival("MPI_Init");
@@ -193,7 +204,7 @@ __attribute__((destructor)) static void explain_silence(void)
                     "or link mpitime first.",
                     rival);
     } else {
-        mpitime_say("MPI calls were not timed: MPI was not started through the C function "
-                    "MPI_Init, which Fortran programs bypass.");
+        mpitime_say(
+            "MPI calls were not timed: MPI was started without passing through our MPI_Init.");
     }
 }

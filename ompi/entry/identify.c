@@ -1,18 +1,21 @@
-/* Tells whether the MPI in this process is the one that we were built for. */
+/* Loads libmpitime-mpi, if the MPI in this process is the one that it was built for. */
 #include "ompi/entry/identify.h"
 #include "ompi/entry/lookup.h"
+#include "opal/util/environment.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     LONGEST_VERSION = 1 << 16 /* well above MPICH's MPI_MAX_LIBRARY_VERSION_STRING, the largest */
 };
 
-void mpitime_mpi_name(const char *library_version, char *name, size_t size)
+/* Shortens what MPI_Get_library_version gives to a name and a version. */
+static void shorten(const char *library_version, char *name, size_t size)
 {
     static const char blanks[] = " \t:";
     size_t length = 0;
@@ -35,34 +38,62 @@ void mpitime_mpi_name(const char *library_version, char *name, size_t size)
     }
 }
 
-bool mpitime_mpi_names_match(const char *name, const char *other)
+static bool have_same_major_version(const char *name, const char *other)
 {
     return strncmp(name, other, strcspn(name, ".") + 1) == 0;
 }
 
-int mpitime_mpi_identify(void *scope, char *name, size_t size, struct mpitime_error *error)
+static int identify(void *scope, char *name, size_t size, struct mpitime_error *error)
 {
     int (*get_version)(char *, int *) = mpitime_lookup_next("PMPI_Get_library_version", scope);
     char *version = get_version ? calloc(LONGEST_VERSION, 1) : NULL;
     if (version) {
         get_version(version, &(int){0});
     }
-    mpitime_mpi_name(version ? version : "an unknown MPI", name, size);
+    shorten(version ? version : "an unknown MPI", name, size);
     free(version);
 
     char built_for[128];
-    mpitime_mpi_name(MPITIME_MPI_VERSION, built_for, sizeof built_for);
+    shorten(MPITIME_MPI_VERSION, built_for, sizeof built_for);
 
     /* libmpitime-mpi needs a library of this soname. Unless that is the one in use, loading it
      * would bring in a second MPI. */
     void *library = dlopen(MPITIME_MPI_SONAME, RTLD_LAZY | RTLD_NOLOAD);
     bool same_library =
         library && dlsym(library, "PMPI_Init") == mpitime_lookup_next("PMPI_Init", scope);
-    if (same_library && mpitime_mpi_names_match(name, built_for)) {
+    if (same_library && have_same_major_version(name, built_for)) {
         return 0;
     }
     return mpitime_fail(error, ENOTSUP,
                         "this program uses %s, but mpitime was built for %s (" MPITIME_MPI_SONAME
                         "). Build one with MPICC set to that MPI's compiler",
                         name, built_for);
+}
+
+const struct mpitime_bridge *mpitime_bridge_load(const struct mpitime_door *door, void *scope,
+                                                 char *name, size_t size,
+                                                 struct mpitime_error *error)
+{
+    const struct mpitime_bridge *bridge = NULL;
+    if (identify(scope, name, size, error) == 0) {
+        bridge = mpitime_lookup_table(MPITIME_MPI_SIDE_SONAME, MPITIME_BRIDGE_SYMBOL, error);
+        if (!bridge) {
+            name[0] = '\0';
+        }
+    }
+    if (!bridge) {
+        door->stop();
+    }
+    return bridge;
+}
+
+void mpitime_say_untimed(const struct mpitime_error *error)
+{
+    /* Before MPI is up, the launcher's numbering is the only way to speak once a job. */
+    if (mpitime_environment_placement().rank <= 0) {
+        mpitime_say("the job runs untimed: %s.", error->text);
+    }
+    if (mpitime_environment(MPITIME_VARIABLE_TRIAL)) {
+        _exit(1); /* it was to stop after start-up, and now nothing else would make it */
+    }
 }

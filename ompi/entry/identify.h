@@ -1,17 +1,20 @@
-/* Tells whether the MPI in this process is the one that we were built for. */
+/* Loads libmpitime-mpi, if the MPI in this process is the one that it was built for. */
 #ifndef MPITIME_ENTRY_IDENTIFY_H
 #define MPITIME_ENTRY_IDENTIFY_H
 
-#include "opal/util/base.h"
+#include "ompi/pmpi/bridge.h"
+#include "opal/record/door.h"
 
-/* Shortens what MPI_Get_library_version gives to a name and a version, such as "MPICH 4.0.2". */
-void mpitime_mpi_name(const char *library_version, char *name, size_t size);
+#define MPITIME_CORE_SONAME "libmpitime.so.0"
+#define MPITIME_MPI_SIDE_SONAME "libmpitime-mpi.so.0"
 
-/* Whether two such names are the same up to the major version. */
-bool mpitime_mpi_names_match(const char *name, const char *other);
+/* Gives the name of the MPI that `scope` sees, such as "MPICH 4.0.2". On failure, returns null
+ * and turns us off; the name is then empty unless that MPI is the cause. */
+const struct mpitime_bridge *mpitime_bridge_load(const struct mpitime_door *door, void *scope,
+                                                 char *name, size_t size,
+                                                 struct mpitime_error *error);
 
-/* Gives the name of the MPI that `scope` sees, and fails if libmpitime-mpi can't be used with it.
- */
-int mpitime_mpi_identify(void *scope, char *name, size_t size, struct mpitime_error *error);
+/* Says so, once a job. */
+void mpitime_say_untimed(const struct mpitime_error *error);
 
 #endif

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+const char *mpitime_lookup_folder;
+
 static const struct link_map *own_object(void)
 {
     static const struct link_map *own;
@@ -72,7 +74,7 @@ const char *mpitime_lookup_rival(const char *symbol)
 const void *mpitime_lookup_table(const char *soname, const char *symbol,
                                  struct mpitime_error *error)
 {
-    const char *own = own_object()->l_name;
+    const char *own = mpitime_lookup_folder ? mpitime_lookup_folder : own_object()->l_name;
     const char *slash = strrchr(own, '/');
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash - own) + 1 : 0, own, soname);

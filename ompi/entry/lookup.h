@@ -17,6 +17,9 @@ void *mpitime_lookup_next(const char *symbol, void *scope);
 /* The file of a definition that comes before ours, or null. */
 const char *mpitime_lookup_rival(const char *symbol);
 
+/* The folder of our libraries, with a final slash; null for that of the calling library. */
+extern const char *mpitime_lookup_folder;
+
 /* Loads the library of ours that has this soname, unless it is there, and gives the table in it
  * called `symbol`, which starts with a version. Null if that is not our own. */
 const void *mpitime_lookup_table(const char *soname, const char *symbol,

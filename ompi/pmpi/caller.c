@@ -9,13 +9,20 @@ enum {
 
 _Static_assert(MPITIME_CALL_COUNT <= 1 << CALL_BITS, "a call's number fits beside an address");
 
-static bool belongs_to_mpi(const struct link_map *object)
+bool mpitime_object_is_mpi(const struct link_map *object)
 {
-    const char *slash = strrchr(object->l_name, '/');
-    const char *name = slash ? slash + 1 : object->l_name;
-    return strncmp(name, "mca_", strlen("mca_")) == 0 ||
-           strncmp(name, "libmca_", strlen("libmca_")) == 0 ||
-           strcmp(name, MPITIME_MPI_SONAME) == 0;
+    static const char *const beginnings[] = {"mca_", "libmca_", "libopen-", MPITIME_MPI_SONAME};
+    for (size_t i = 0; i < MPITIME_COUNT(beginnings); i++) {
+        if (strncmp(mpitime_object_name(object), beginnings[i], strlen(beginnings[i])) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_name(const struct mpitime_import *import, void *name)
+{
+    return strcmp(import->name, name) == 0;
 }
 
 /* The address alone would mislead: a callback that ends in `return MPI_Barrier(...)` jumps there,
@@ -24,8 +31,9 @@ static bool decide(enum mpitime_call call, const void *caller)
 {
     int saved = errno;
     const struct link_map *object = mpitime_object_at(caller);
-    bool internal = object && belongs_to_mpi(object) &&
-                    mpitime_object_imports(object, mpitime_wrappers[call].name);
+    const char *name = mpitime_wrappers[call].name;
+    bool internal = object && mpitime_object_is_mpi(object) &&
+                    mpitime_imports_visit(object, name, has_name, (void *)name);
     errno = saved;
     return internal;
 }

@@ -3,6 +3,7 @@
 #define MPITIME_PMPI_WRAPPER_H
 
 #include "ompi/pmpi/bridge.h"
+#include "opal/intercept/imports.h"
 #include "opal/record/region.h"
 
 #include <mpi.h>
@@ -28,6 +29,17 @@ extern struct mpitime_binding mpitime_bindings[MPITIME_CALL_COUNT];
 void mpitime_wrappers_bind(mpitime_function *functions[MPITIME_CALL_COUNT]);
 
 struct mpitime_node *mpitime_call_enter_slowly(enum mpitime_call call, const void *caller);
+
+/* Leads calls to `functions` by rewriting import slots: those of MPI's Fortran libraries, which go
+ * straight to PMPI_*, and with `everywhere`, those of all the program's objects. */
+void mpitime_wrappers_rebind(mpitime_function *const functions[MPITIME_CALL_COUNT],
+                             bool everywhere);
+
+/* Warns of objects that the last such call could not have reached. */
+void mpitime_wrappers_check_rebound(void);
+
+/* Whether the object is MPI's library or one of its components, and not a language binding. */
+bool mpitime_object_is_mpi(const struct link_map *object);
 
 /* Whether the call that returns to `caller` is one that MPI makes for itself. */
 bool mpitime_call_is_internal(enum mpitime_call call, const void *caller);

@@ -1,20 +1,42 @@
-/* Reads a loaded object's relocations. */
+/* Reads and rewrites a loaded object's import slots. */
 #include "opal/intercept/imports.h"
 
 #include <dlfcn.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#if __ELF_NATIVE_CLASS == 64
-#define SYMBOL_OF ELF64_R_SYM
+/* The relocations of calls through the PLT, and through the GOT as with -fno-plt. */
+static bool is_call_slot(uint64_t type)
+{
+#if defined(__x86_64__)
+    return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
+#elif defined(__aarch64__)
+    return type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_GLOB_DAT;
 #else
-#define SYMBOL_OF ELF32_R_SYM
+    (void)type;
+    return false;
 #endif
+}
 
 struct link_map *mpitime_object_at(const void *address)
 {
     Dl_info symbol;
     void *object = NULL;
     return dladdr1(address, &symbol, &object, RTLD_DL_LINKMAP) ? object : NULL;
+}
+
+const char *mpitime_object_name(const struct link_map *object)
+{
+    const char *slash = strrchr(object->l_name, '/');
+    return slash ? slash + 1 : object->l_name;
+}
+
+struct link_map *mpitime_object_first(void)
+{
+    void *program = dlopen(NULL, RTLD_LAZY);
+    void *object = NULL;
+    return program && dlinfo(program, RTLD_DI_LINKMAP, &object) == 0 ? object : NULL;
 }
 
 static uintptr_t dynamic_value(const struct link_map *object, intptr_t tag)
@@ -35,23 +57,84 @@ static const void *dynamic_address(const struct link_map *object, intptr_t tag)
     return (const void *)(address && address < object->l_addr ? address + object->l_addr : address);
 }
 
-bool mpitime_object_imports(const struct link_map *object, const char *symbol)
+bool mpitime_imports_visit(const struct link_map *object, const char *prefix,
+                           mpitime_import_visitor *visit, void *context)
 {
-    /* Calls through the PLT, and calls through the GOT from code built with -fno-plt. */
     static const intptr_t tables[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
-    const ElfW(Sym) *symbols = dynamic_address(object, DT_SYMTAB);
+    const Elf64_Sym *symbols = dynamic_address(object, DT_SYMTAB);
     const char *names = dynamic_address(object, DT_STRTAB);
-    if (!symbols || !names || dynamic_value(object, DT_PLTREL) == DT_REL) {
-        return false;
-    }
-    for (size_t table = 0; table < MPITIME_COUNT(tables); table++) {
-        const ElfW(Rela) *relocations = dynamic_address(object, tables[table][0]);
+    size_t prefix_length = strlen(prefix);
+    for (size_t table = 0; symbols && names && table < MPITIME_COUNT(tables); table++) {
+        const Elf64_Rela *relocations = dynamic_address(object, tables[table][0]);
         size_t count = dynamic_value(object, tables[table][1]) / sizeof *relocations;
-        for (size_t i = 0; relocations && i < count; i++) {
-            if (strcmp(names + symbols[SYMBOL_OF(relocations[i].r_info)].st_name, symbol) == 0) {
+        size_t first = tables[table][0] == DT_RELA ? dynamic_value(object, DT_RELACOUNT) : 0;
+        for (size_t i = first; relocations && i < count; i++) {
+            const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
+            if (!is_call_slot(ELF64_R_TYPE(relocations[i].r_info)) ||
+                strncmp(names + symbol->st_name, prefix, prefix_length) != 0) {
+                continue;
+            }
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+            void **slot = (void **)(object->l_addr + relocations[i].r_offset);
+            struct mpitime_import import = {object, names + symbol->st_name, slot,
+                                            symbol->st_shndx != SHN_UNDEF};
+            if (visit(&import, context)) {
                 return true;
             }
         }
     }
     return false;
+}
+
+struct search {
+    uintptr_t address;
+    uintptr_t base; /* of the object that holds it */
+    bool found, writable, sealed;
+};
+
+static int search_object(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size;
+    struct search *search = context;
+    uintptr_t page = (uintptr_t)getpagesize();
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+        uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+        uintptr_t end = start + segment->p_memsz;
+        if (segment->p_type == PT_LOAD && search->address >= start && search->address < end) {
+            search->found = true;
+            search->base = object->dlpi_addr;
+            search->writable = segment->p_flags & PF_W;
+        } else if (segment->p_type == PT_GNU_RELRO) { /* the loader seals whole pages only */
+            search->sealed |= search->address >= (start & -page) && search->address < (end & -page);
+        }
+    }
+    return search->found;
+}
+
+void *mpitime_import_target(const struct mpitime_import *import)
+{
+    /* A slot that waits to be bound leads to the object's own PLT. */
+    struct search search = {.address = (uintptr_t)*import->slot};
+    dl_iterate_phdr(search_object, &search);
+    return search.found && search.base != import->object->l_addr ? *import->slot : NULL;
+}
+
+int mpitime_object_write(void **slot, void *value)
+{
+    struct search search = {.address = (uintptr_t)slot};
+    dl_iterate_phdr(search_object, &search);
+    size_t size = (size_t)getpagesize();
+    char *page = (char *)slot - search.address % size;
+    if (!search.writable) {
+        return EFAULT;
+    }
+    if (search.sealed && mprotect(page, size, PROT_READ | PROT_WRITE) != 0) {
+        return errno;
+    }
+    MPITIME_PUBLISH(*slot, value);
+    if (search.sealed) {
+        mprotect(page, size, PROT_READ);
+    }
+    return 0;
 }

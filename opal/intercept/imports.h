@@ -9,7 +9,31 @@
 /* The loaded object that holds `address`, or null. */
 struct link_map *mpitime_object_at(const void *address);
 
-/* Whether the object has an import slot for `symbol`. */
-bool mpitime_object_imports(const struct link_map *object, const char *symbol);
+/* The last part of its file's path; "" for the program itself. */
+const char *mpitime_object_name(const struct link_map *object);
+
+/* The program itself, from which `l_next` leads to all other objects in the order of loading. */
+struct link_map *mpitime_object_first(void);
+
+/* A place that the object's calls of one function go through. */
+struct mpitime_import {
+    const struct link_map *object;
+    const char *name;
+    void **slot;
+    bool defined_here; /* the object has such a function itself */
+};
+
+/* Returns true to stop. */
+typedef bool mpitime_import_visitor(const struct mpitime_import *import, void *context);
+
+/* Visits the imports whose names start with `prefix`. Returns whether it was stopped. */
+bool mpitime_imports_visit(const struct link_map *object, const char *prefix,
+                           mpitime_import_visitor *visit, void *context);
+
+/* What the slot leads to; null if it has not been bound yet, or leads into its own object. */
+void *mpitime_import_target(const struct mpitime_import *import);
+
+/* Writes a pointer in a loaded object's data, even if the loader has since made that read-only. */
+int mpitime_object_write(void **slot, void *value);
 
 #endif

@@ -14,6 +14,14 @@ void mpitime_copy_text(char *field, size_t size, const char *text)
     snprintf(field, size, "%s", text);
 }
 
+void mpitime_advice_list(const struct mpitime_advice *advice, const char *prefix,
+                         struct mpitime_buffer *list)
+{
+    for (const char *at = advice->settings; *(at += strspn(at, " ")); at += strcspn(at, " ")) {
+        mpitime_strings_printf(list, "%s%.*s", prefix, (int)strcspn(at, " "), at);
+    }
+}
+
 static void start_phases(double *phases)
 {
     for (int phase = 0; phase < MPITIME_PHASE_COUNT; phase++) {
@@ -23,7 +31,10 @@ static void start_phases(double *phases)
 
 void mpitime_rank_start(struct mpitime_rank *rank)
 {
-    *rank = (struct mpitime_rank){.wall = MPITIME_UNMEASURED, .clock_cost = MPITIME_UNMEASURED};
+    *rank = (struct mpitime_rank){.wall = MPITIME_UNMEASURED,
+                                  .loading = MPITIME_UNMEASURED,
+                                  .own_code = MPITIME_UNMEASURED,
+                                  .clock_cost = MPITIME_UNMEASURED};
     start_phases(rank->phases);
 }
 
@@ -32,6 +43,8 @@ void mpitime_result_start(struct mpitime_result *result)
     *result = (struct mpitime_result){.job = {.unit = "s",
                                               .complete = true,
                                               .wall = MPITIME_UNMEASURED,
+                                              .loading = MPITIME_UNMEASURED,
+                                              .own_code = MPITIME_UNMEASURED,
                                               .clock_cost = MPITIME_UNMEASURED,
                                               .report_cost = MPITIME_UNMEASURED}};
     start_phases(result->job.phases);
@@ -51,7 +64,8 @@ const char *mpitime_result_parameter(const struct mpitime_result *result, const 
 int mpitime_result_pack(const struct mpitime_result *result, struct mpitime_buffer *out)
 {
     const struct mpitime_buffer *lists[] = {&result->command, &result->warnings,
-                                            &result->parameters, &result->labels};
+                                            &result->parameters, &result->labels,
+                                            &result->components};
     const struct mpitime_profile *profile = &result->profile;
     const struct mpitime_tree *tree = &profile->tree;
     mpitime_tree_pack(tree, out);
@@ -82,7 +96,7 @@ static void *copy_of(struct mpitime_block block)
 int mpitime_result_unpack(struct mpitime_result *result, struct mpitime_block packed)
 {
     struct mpitime_buffer *lists[] = {&result->command, &result->warnings, &result->parameters,
-                                      &result->labels};
+                                      &result->labels, &result->components};
     struct mpitime_profile *profile = &result->profile;
     mpitime_result_start(result);
     int status = mpitime_tree_unpack(&profile->tree, &packed, MPITIME_NONE, NULL);
@@ -113,6 +127,7 @@ void mpitime_result_free(struct mpitime_result *result)
     mpitime_buffer_free(&result->warnings);
     mpitime_buffer_free(&result->parameters);
     mpitime_buffer_free(&result->labels);
+    mpitime_buffer_free(&result->components);
     free(result->ranks);
     mpitime_profile_free(&result->profile);
     mpitime_result_start(result);

@@ -12,6 +12,7 @@ enum {
 
 #define MPITIME_FINALIZE_NAME "MPI_Finalize"
 #define MPITIME_TEARDOWN_NAME "teardown, as timed on rank 0"
+#define MPITIME_NOT_KEPT " (not kept)"
 #define MPITIME_WAITING_NAME "waiting for other ranks"
 
 enum mpitime_phase {
@@ -32,12 +33,25 @@ extern const struct mpitime_phase_name mpitime_phase_names[MPITIME_PHASE_COUNT];
 
 /* Plain data of a fixed size, as it is gathered. Times are seconds or MPITIME_UNMEASURED. */
 struct mpitime_rank {
+    int32_t rank;
     char host[72];
     char timer[24]; /* empty if the rank could not time */
     double wall;
     double phases[MPITIME_PHASE_COUNT];
-    double clock_cost;   /* an estimate for all its reads, on the thread with the most */
-    uint64_t steps_back; /* of its timer, within a call */
+    double loading, own_code; /* the parts of the start-up before MPI_Init */
+    double clock_cost;        /* an estimate for all its reads, on the thread with the most */
+    uint64_t steps_back;      /* of its timer, within a call */
+};
+
+enum {
+    MPITIME_MOST_ADVICE = 4
+};
+
+struct mpitime_advice {
+    char text[1024];
+    double saves;
+    char settings[512];  /* MCA parameters: "name=value", separated by blanks */
+    bool by_environment; /* the launcher has no --mca */
 };
 
 /* Plain data too. An empty text or a count of 0 is unknown. */
@@ -53,6 +67,9 @@ struct mpitime_job {
     bool complete;
     double wall;
     double phases[MPITIME_PHASE_COUNT];
+    double loading, own_code;
+    struct mpitime_advice advice[MPITIME_MOST_ADVICE];
+    size_t advice_count;
     struct mpitime_work work;
     double clock_cost, report_cost; /* our own distortion, a rank */
 
@@ -65,10 +82,17 @@ struct mpitime_result {
     struct mpitime_job job;
     struct mpitime_buffer command, warnings;  /* lists of strings */
     struct mpitime_buffer parameters, labels; /* lists of "key=value" */
+    /* Open MPI's that did not decline on some rank: "framework component", and MPITIME_NOT_KEPT
+     * after it if it was gone by the end of MPI_Init. */
+    struct mpitime_buffer components;
     struct mpitime_rank *ranks;
     size_t rank_count; /* job.ranks, or 0 if none reported */
     struct mpitime_profile profile;
 };
+
+/* Adds the settings to a list of strings, each after `prefix`. */
+void mpitime_advice_list(const struct mpitime_advice *advice, const char *prefix,
+                         struct mpitime_buffer *list);
 
 #define MPITIME_COPY_TEXT(field, text) mpitime_copy_text(field, sizeof(field), text)
 void mpitime_copy_text(char *field, size_t size, const char *text);
@@ -86,6 +110,13 @@ int mpitime_result_summarize(struct mpitime_result *result);
 /* Adds what rank 0 alone could time, after the ranks were collected: the collection itself and
  * MPI's teardown. The ranks go through both together, so each is given rank 0's times. */
 void mpitime_result_add_teardown(struct mpitime_result *result, double collection, double teardown);
+
+/* Adds the steps of that teardown, from rank 0's own profile. */
+void mpitime_result_add_teardown_steps(struct mpitime_result *result,
+                                       const struct mpitime_profile *own);
+
+/* Gives a result of some of a job's `size` ranks an untimed entry for each of the others. */
+int mpitime_result_add_absent(struct mpitime_result *result, int size);
 
 /* Adds what the supervising command saw: that the launcher ran for `wall` seconds, and had run for
  * `age` when the result was made. */

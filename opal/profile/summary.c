@@ -106,14 +106,20 @@ int mpitime_result_summarize(struct mpitime_result *result)
 {
     struct mpitime_job *job = &result->job;
     struct mean clock_cost = {0};
+    struct mean loading = {0};
+    struct mean own_code = {0};
     uint64_t steps_back = 0;
     for (size_t i = 0; i < result->rank_count; i++) {
         job->wall = MPITIME_MAX(job->wall, result->ranks[i].wall);
         mean_add(&clock_cost, result->ranks[i].clock_cost);
+        mean_add(&loading, result->ranks[i].loading);
+        mean_add(&own_code, result->ranks[i].own_code);
         steps_back += result->ranks[i].steps_back;
     }
     job->ranks = (int)result->rank_count;
     job->clock_cost = mean_of(clock_cost);
+    job->loading = mean_of(loading);
+    job->own_code = mean_of(own_code);
     job->work = job_work(result);
 
     /* Launch and shutdown are known only later. */
@@ -129,6 +135,27 @@ int mpitime_result_summarize(struct mpitime_result *result)
     }
     name_timers(result);
     return count_nodes(result);
+}
+
+int mpitime_result_add_absent(struct mpitime_result *result, int size)
+{
+    struct mpitime_rank *all = malloc((size_t)size * sizeof *all);
+    if (!all) {
+        return ENOMEM;
+    }
+    for (int rank = 0; rank < size; rank++) {
+        mpitime_rank_start(&all[rank]);
+    }
+    for (size_t i = 0; i < result->rank_count; i++) {
+        all[result->ranks[i].rank] = result->ranks[i];
+    }
+    free(result->ranks);
+    result->ranks = all;
+    result->rank_count = (size_t)size;
+    result->job.ranks = size;
+    result->job.nodes = 0; /* theirs are not known */
+    result->job.work = (struct mpitime_work){0};
+    return 0;
 }
 
 static void lengthen(double *figure, double seconds)
@@ -176,6 +203,47 @@ void mpitime_result_add_teardown(struct mpitime_result *result, double collectio
     result->job.phases[MPITIME_PHASE_SHUTDOWN] = mean_phase(result, MPITIME_PHASE_SHUTDOWN);
     result->job.report_cost = collection;
     add_teardown_row(&result->profile, teardown);
+}
+
+static uint32_t find_teardown(const struct mpitime_tree *tree)
+{
+    uint32_t finalize =
+        mpitime_tree_find(tree, MPITIME_NONE, MPITIME_FINALIZE_NAME, MPITIME_KIND_MPI);
+    return mpitime_tree_find(tree, finalize, MPITIME_TEARDOWN_NAME, MPITIME_KIND_RUNTIME);
+}
+
+void mpitime_result_add_teardown_steps(struct mpitime_result *result,
+                                       const struct mpitime_profile *own)
+{
+    struct mpitime_profile *profile = &result->profile;
+    const struct mpitime_tree *tree = &own->tree;
+    uint32_t own_top = find_teardown(tree);
+    uint32_t top = find_teardown(&profile->tree);
+    uint32_t *places = own_top != MPITIME_NONE && top != MPITIME_NONE
+                           ? malloc(tree->path_count * sizeof *places)
+                           : NULL;
+    for (uint32_t path = 0; places && path < tree->path_count; path++) {
+        uint32_t parent = tree->paths[path].parent;
+        places[path] = path == own_top ? top : MPITIME_NONE;
+        if (parent == MPITIME_NONE || places[parent] == MPITIME_NONE) {
+            continue;
+        }
+        uint32_t name = mpitime_tree_find_name(&profile->tree, mpitime_tree_text(tree, path),
+                                               mpitime_tree_kind(tree, path));
+        places[path] = mpitime_profile_add(profile, places[parent], mpitime_tree_text(tree, path),
+                                           mpitime_tree_kind(tree, path));
+        if (places[path] != MPITIME_NONE) {
+            profile->regions.at[places[path]] = own->regions.at[path];
+        }
+        if (name !=
+            MPITIME_NONE) { /* a total can't be had of steps that other ranks did not time */
+            profile->totals.at[name].ranks = 0;
+        }
+    }
+    if (places) {
+        profile->regions.at[top].self = own->regions.at[own_top].self;
+    }
+    free(places);
 }
 
 void mpitime_result_add_launch(struct mpitime_result *result, double age, double wall)

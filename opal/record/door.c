@@ -48,8 +48,9 @@ static bool join_mpi(void)
     return mpitime_session_open() != MPITIME_STATE_OFF;
 }
 
-const struct mpitime_door mpitime_door = {PACKAGE_VERSION, mpitime_session_arrive, adopt, join_mpi,
-                                          mpitime_session_stop};
+const struct mpitime_door mpitime_door = {PACKAGE_VERSION, mpitime_session_arrive,
+                                          adopt,           mpitime_session_suggest,
+                                          join_mpi,        mpitime_session_stop};
 
 static void report(void)
 {

@@ -17,6 +17,9 @@ struct mpitime_door {
      * annotations, unless one of its descendants does. */
     void (*adopt)(void);
 
+    /* Gives a parameter the value that Open MPI has found for it, which beats only the files. */
+    void (*suggest)(const char *parameter, const char *value);
+
     /* The process is entering MPI_Init, so any report is MPI's. Returns whether we are on. */
     bool (*join_mpi)(void);
 

@@ -45,6 +45,11 @@ int mpitime_recorder_start(const struct mpitime_timer *timer, const char *exclud
     return status;
 }
 
+uint64_t mpitime_recorder_read(void)
+{
+    return mpitime_recorder.calibration.timer->read();
+}
+
 uint64_t mpitime_recorder_now(void)
 {
     const struct mpitime_pause *pause = &mpitime_recorder.pause;

@@ -40,6 +40,9 @@ int mpitime_recorder_start(const struct mpitime_timer *timer, const char *exclud
 /* Pauses or resumes, for all threads. */
 void mpitime_recorder_pause(bool paused);
 
+/* The timer's reading. The recorder must be running. */
+uint64_t mpitime_recorder_read(void);
+
 /* The timer's reading, less all the time that was spent paused. Needs the lock. */
 uint64_t mpitime_recorder_now(void);
 

@@ -180,17 +180,12 @@ static void leave_ghost(struct mpitime_lane *lane, uint32_t key)
     }
 }
 
-void mpitime_region_leave(uint32_t key)
+static void leave(struct mpitime_lane *lane, uint32_t key, uint64_t now)
 {
-    struct mpitime_lane *lane = key ? mpitime_lane_get() : NULL;
-    if (!lane) {
-        return;
-    }
     if (key & MPITIME_KEY_EXCLUDED) {
         leave_ghost(lane, key);
         return;
     }
-    uint64_t now = lane_now(lane);
     /* A begin without an end in a loop goes past the limit too. The region around it still ends. */
     struct mpitime_excess *excess = excess_for(lane, key);
     if (excess->depth > 0 && (excess->keys & bit_of(key))) {
@@ -212,6 +207,22 @@ void mpitime_region_leave(uint32_t key)
         }
     }
     mpitime_name_flag(key, MPITIME_NAME_UNMATCHED);
+}
+
+void mpitime_region_leave(uint32_t key)
+{
+    struct mpitime_lane *lane = key ? mpitime_lane_get() : NULL;
+    if (lane) {
+        leave(lane, key, lane_now(lane));
+    }
+}
+
+void mpitime_region_leave_at(uint32_t key, uint64_t ticks)
+{
+    struct mpitime_lane *lane = key ? mpitime_lane_get() : NULL;
+    if (lane) {
+        leave(lane, key, ticks);
+    }
 }
 
 void mpitime_region_leave_all(uint32_t cause)

@@ -73,6 +73,9 @@ struct mpitime_node *mpitime_region_enter(uint32_t key);
 /* Regions that are still open inside this one count up to now, and may end later. */
 void mpitime_region_leave(uint32_t key);
 
+/* The same as of an earlier moment, which any thread may have taken by mpitime_recorder_read(). */
+void mpitime_region_leave_at(uint32_t key, uint64_t ticks);
+
 /* Leaves all that this thread has open. `cause` is the key of what makes it so; 0 for its exit. */
 void mpitime_region_leave_all(uint32_t cause);
 

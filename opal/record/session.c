@@ -27,9 +27,11 @@ int mpitime_on = 1;
 static struct {
     enum mpitime_state state;
     pid_t process;
-    uint64_t loaded;   /* by the reference clock, as are the next three */
-    uint64_t start;    /* of the process, as early as we know of it */
-    uint64_t init_end; /* 0 without MPI */
+    uint64_t loaded;     /* by the reference clock, as are the next five */
+    uint64_t start;      /* of the process, as early as we know of it */
+    uint64_t ready;      /* when loading was over, and our first constructor ran */
+    uint64_t init_start; /* 0 if it was not seen */
+    uint64_t init_end;   /* 0 without MPI */
     uint64_t finalize_start;
     uint64_t init_end_ticks, finalize_start_ticks; /* by mpitime_recorder_now() */
     uint64_t date;                                 /* of `start` */
@@ -38,7 +40,7 @@ static struct {
     struct mpitime_buffer command, warnings;
 } session;
 
-void mpitime_session_arrive(uint64_t date)
+static void move_start(uint64_t date)
 {
     if (date < session.date) {
         session.start -= session.date - date;
@@ -46,16 +48,22 @@ void mpitime_session_arrive(uint64_t date)
     }
 }
 
+void mpitime_session_arrive(uint64_t date)
+{
+    move_start(date);
+    session.ready = MPITIME_MIN(session.ready, session.start + (date - session.date));
+}
+
 /* Priority 101 puts this before the program's own constructors even in a static link. */
 __attribute__((constructor(101))) static void load(void)
 {
     int saved = errno;
     session.process = getpid();
-    session.start = session.loaded = mpitime_clock_now();
+    session.start = session.ready = session.loaded = mpitime_clock_now();
     session.date = mpitime_clock_date();
     struct mpitime_start start = mpitime_environment_start();
     if (start.by_command) {
-        mpitime_session_arrive(start.date);
+        move_start(start.date);
     }
     const char *folder = mpitime_environment(MPITIME_VARIABLE_FOLDER);
     if (folder) {
@@ -167,6 +175,11 @@ static void mark(uint64_t *moment, uint64_t *ticks)
     }
 }
 
+void mpitime_session_mark_init_start(void)
+{
+    session.init_start = mpitime_clock_now();
+}
+
 void mpitime_session_mark_init(void)
 {
     struct mpitime_lane *lane = mpitime_lane_get();
@@ -197,6 +210,12 @@ static void divide_life(const struct mpitime_snapshot *snapshot, uint64_t now,
     own->phases[MPITIME_PHASE_COMPUTE] = span - own->phases[MPITIME_PHASE_MPI];
     own->phases[MPITIME_PHASE_PAUSED] =
         pause->paused || pause->total > 0 ? MPITIME_MAX(whole - span, 0) : 0;
+    if (session.init_start) {
+        own->own_code = mpitime_clock_seconds(session.ready, session.init_start);
+        own->loading = session.start < session.ready
+                           ? mpitime_clock_seconds(session.start, session.ready)
+                           : MPITIME_UNMEASURED;
+    }
     if (finalizing) {
         own->phases[MPITIME_PHASE_SHUTDOWN] = mpitime_clock_seconds(session.finalize_start, now);
     }
@@ -226,6 +245,7 @@ void mpitime_session_measure(int rank, struct mpitime_result *result, struct mpi
 {
     uint64_t now = mpitime_clock_now();
     mpitime_rank_start(own);
+    own->rank = rank;
     gethostname(own->host, sizeof own->host - 1);
     own->wall = mpitime_clock_seconds(session.start, now);
     if (mpitime_recorder_lock()) {
@@ -258,6 +278,18 @@ bool mpitime_session_is_forked(void)
 double mpitime_wtime(void)
 {
     return mpitime_clock_seconds(session.loaded, mpitime_clock_now());
+}
+
+void mpitime_session_suggest(const char *parameter, const char *value)
+{
+    if (mpitime_recorder_lock()) {
+        int id = mpitime_parameter_find(parameter, "Open MPI", &session.warnings);
+        if (id >= 0 && session.state == MPITIME_STATE_UNDECIDED) {
+            mpitime_parameter_assign((enum mpitime_parameter_id)id, value, MPITIME_SOURCE_OPEN_MPI,
+                                     "Open MPI's parameters");
+        }
+        mpitime_recorder_unlock();
+    }
 }
 
 static int set_parameter(const char *parameter, const char *value)

@@ -22,6 +22,9 @@ bool mpitime_session_annotate(void);
 /* Adds a warning to this process's reports. */
 void mpitime_session_warn(const char *format, ...) MPITIME_PRINTF(1);
 
+/* MPI_Init is being entered. */
+void mpitime_session_mark_init_start(void);
+
 /* On the thread that called them: MPI_Init has returned, and MPI_Finalize is being entered. */
 void mpitime_session_mark_init(void);
 void mpitime_session_mark_finalize(void);
@@ -35,6 +38,9 @@ void mpitime_session_describe(struct mpitime_result *result, bool owns_step);
 
 /* Takes note that the process was there at `date`, by mpitime_clock_date(). */
 void mpitime_session_arrive(uint64_t date);
+
+/* See struct mpitime_door. */
+void mpitime_session_suggest(const char *parameter, const char *value);
 
 /* Turns us off for good. */
 void mpitime_session_stop(void);

@@ -44,9 +44,21 @@ static void efficiency(struct mpitime_buffer *out, const char *lead,
     mpitime_buffer_text(out, "}");
 }
 
+static bool is_transport(const char *component)
+{
+    return strncmp(component, "pml ", 4) == 0 || strncmp(component, "mtl ", 4) == 0 ||
+           strncmp(component, "btl ", 4) == 0;
+}
+
 static void write_job(struct mpitime_buffer *out, const struct mpitime_result *result)
 {
     const struct mpitime_job *job = &result->job;
+    struct mpitime_buffer transports = {0};
+    MPITIME_EACH_STRING (component, &result->components) {
+        if (is_transport(component) && !strstr(component, MPITIME_NOT_KEPT)) {
+            mpitime_strings_add(&transports, component);
+        }
+    }
     mpitime_json_text(out, ",\n  \"job\": {\n    \"id\": ", job->id);
     mpitime_json_text(out, ",\n    \"start\": ", job->start);
     mpitime_json_text(out, ",\n    \"user\": ", job->user);
@@ -67,7 +79,11 @@ static void write_job(struct mpitime_buffer *out, const struct mpitime_result *r
             mpitime_json_real(out, ": ", job->phases[phase]);
         }
     }
-    mpitime_json_real(out, "},\n    \"overhead\": {\"clock\": ", job->clock_cost);
+    mpitime_json_real(out, "},\n    \"before_init\": {\"loading\": ", job->loading);
+    mpitime_json_real(out, ", \"program\": ", job->own_code);
+    strings(out, "},\n    \"transports\": ", &transports);
+    mpitime_buffer_free(&transports);
+    mpitime_json_real(out, ",\n    \"overhead\": {\"clock\": ", job->clock_cost);
     mpitime_json_real(out, ", \"report\": ", job->report_cost);
     mpitime_json_text(out, "}\n  },\n  \"timer\": {\"name\": ", job->timer);
     mpitime_json_text(out, ", \"unit\": ", job->unit);
@@ -168,6 +184,28 @@ static void write_ranks(struct mpitime_buffer *out, const struct mpitime_result 
     end_array(out, result->rank_count);
 }
 
+static void write_advice(struct mpitime_buffer *out, const struct mpitime_job *job)
+{
+    mpitime_buffer_text(out, ",\n  \"advice\": [");
+    for (size_t i = 0; i < job->advice_count; i++) {
+        const struct mpitime_advice *advice = &job->advice[i];
+        struct mpitime_buffer parameters = {0};
+        struct mpitime_buffer variables = {0};
+        mpitime_advice_list(advice, "", &parameters);
+        if (advice->by_environment) {
+            mpitime_advice_list(advice, "OMPI_MCA_", &variables);
+        }
+        mpitime_json_text(out, i > 0 ? ",\n    {\"text\": " : "\n    {\"text\": ", advice->text);
+        mpitime_json_real(out, ", \"saves\": ", advice->saves);
+        pairs(out, ", \"mca\": ", &parameters);
+        pairs(out, ", \"env\": ", &variables);
+        mpitime_buffer_text(out, "}");
+        mpitime_buffer_free(&parameters);
+        mpitime_buffer_free(&variables);
+    }
+    end_array(out, job->advice_count);
+}
+
 void mpitime_render_json(struct mpitime_buffer *out, const struct mpitime_result *result)
 {
     mpitime_json_integer(out,
@@ -175,7 +213,8 @@ void mpitime_render_json(struct mpitime_buffer *out, const struct mpitime_result
     write_job(out, result);
     write_profile(out, &result->profile);
     write_ranks(out, result);
-    mpitime_buffer_text(out, ",\n  \"threads\": [],\n  \"advice\": []");
+    mpitime_buffer_text(out, ",\n  \"threads\": []");
+    write_advice(out, &result->job);
     strings(out, ",\n  \"warnings\": ", &result->warnings);
     mpitime_buffer_text(out, "\n}\n");
 }

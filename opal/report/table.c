@@ -9,6 +9,7 @@
 
 enum {
     MOST_ROWS = 24,
+    MOST_STEPS = 6,
     MOST_CELLS = 7,
     LEAST_NAME = 24,  /* columns */
     MOST_INDENTS = 10 /* deeper rows stay there */
@@ -16,11 +17,13 @@ enum {
 
 /* When not all rows fit, one below this share of the run is folded even if there is room. */
 static const double least_share = 0.002;
+static const double least_step_share = 0.02;
 
 struct row {
     uint32_t path;  /* MPITIME_NONE for a fold */
     uint32_t depth; /* of nesting */
     uint32_t folded;
+    bool of_steps;
     uint64_t calls; /* of a fold */
     double seconds; /* of a fold: the mean over all ranks */
 };
@@ -36,6 +39,29 @@ struct table {
     size_t timed_ranks;
     bool many_ranks, any_bytes;
 };
+
+/* The steps inside MPI_Init and the teardown nest deeply, and what counts is where the time itself
+ * was spent. So each is shown with its own time, directly below the call that it is part of. */
+static bool is_step(const struct table *table, uint32_t path)
+{
+    const char *name = mpitime_tree_text(table->tree, path);
+    return mpitime_tree_kind(table->tree, path) == MPITIME_KIND_RUNTIME &&
+           table->tree->paths[path].parent != MPITIME_NONE &&
+           strcmp(name, MPITIME_TEARDOWN_NAME) != 0 && strcmp(name, MPITIME_WAITING_NAME) != 0;
+}
+
+static uint32_t parent_of(const struct table *table, uint32_t path)
+{
+    do {
+        path = table->tree->paths[path].parent;
+    } while (path != MPITIME_NONE && is_step(table, path));
+    return path;
+}
+
+static const struct mpitime_spread *time_of(const struct table *table, uint32_t path)
+{
+    return is_step(table, path) ? &table->regions[path].self : &table->regions[path].time;
+}
 
 static bool is_chosen(const struct table *table, uint32_t path)
 {
@@ -65,7 +91,7 @@ static bool is_teardown(const struct table *table, uint32_t path)
 static double mean_over_job(const struct table *table, uint32_t path)
 {
     const struct mpitime_figures *figures = &table->regions[path];
-    double mean = mpitime_whole_nanoseconds(figures->time.mean) / 1e9;
+    double mean = mpitime_whole_nanoseconds(time_of(table, path)->mean) / 1e9;
     return is_teardown(table, path)
                ? mean
                : mean * (double)figures->ranks / (double)MPITIME_MAX(table->timed_ranks, 1);
@@ -81,11 +107,10 @@ static int compare(const void *left, const void *right, double first, double sec
 }
 
 /* Rows are chosen by their slowest rank, so that what holds up one rank in thousands is shown. */
-static int by_slowest_rank(const void *left, const void *right, void *context)
+static int by_slowest_rank(const void *left, const void *right, void *table)
 {
-    const struct mpitime_figures *regions = ((const struct table *)context)->regions;
-    return compare(left, right, regions[*(const uint32_t *)left].time.max,
-                   regions[*(const uint32_t *)right].time.max);
+    return compare(left, right, time_of(table, *(const uint32_t *)left)->max,
+                   time_of(table, *(const uint32_t *)right)->max);
 }
 
 static int by_share(const void *left, const void *right, void *table)
@@ -99,8 +124,7 @@ static void choose(struct table *table, uint32_t path)
 {
     uint32_t missing[MOST_ROWS];
     size_t count = 0;
-    for (; path != MPITIME_NONE && !is_chosen(table, path);
-         path = table->tree->paths[path].parent) {
+    for (; path != MPITIME_NONE && !is_chosen(table, path); path = parent_of(table, path)) {
         if (table->chosen_count + count == MOST_ROWS) {
             return;
         }
@@ -122,8 +146,20 @@ static int choose_rows(struct table *table)
         order[path] = path;
     }
     qsort_r(order, count, sizeof *order, by_slowest_rank, table);
-    double least = count > MOST_ROWS ? least_share * table->result->job.wall : 0;
+    double wall = table->result->job.wall;
+    uint32_t steps = 0;
+    for (uint32_t path = 0; path < count; path++) {
+        steps += is_step(table, path);
+    }
+    double least = count - steps > MOST_ROWS ? least_share * wall : 0;
+    steps = 0;
     for (uint32_t i = 0; i < count && table->chosen_count < MOST_ROWS; i++) {
+        if (is_step(table, order[i])) {
+            if (time_of(table, order[i])->max >= least_step_share * wall && steps++ < MOST_STEPS) {
+                choose(table, order[i]);
+            }
+            continue;
+        }
         /* The user's own regions are what they came to see, however small. */
         if (table->regions[order[i]].time.max >= least ||
             mpitime_tree_kind(table->tree, order[i]) == MPITIME_KIND_USER) {
@@ -140,7 +176,7 @@ static void lay_out(struct table *table, uint32_t parent, uint32_t depth)
 {
     for (size_t i = 0; i < table->chosen_count; i++) {
         uint32_t path = table->chosen[i];
-        if (table->tree->paths[path].parent == parent) {
+        if (parent_of(table, path) == parent) {
             table->rows[table->row_count++] = (struct row){.path = path, .depth = depth};
             table->any_bytes |= table->regions[path].bytes > 0;
             lay_out(table, path, depth + 1);
@@ -149,7 +185,8 @@ static void lay_out(struct table *table, uint32_t parent, uint32_t depth)
     struct row fold = {.path = MPITIME_NONE, .depth = depth};
     uint32_t last = MPITIME_NONE;
     for (uint32_t path = 0; path < table->tree->path_count; path++) {
-        if (table->tree->paths[path].parent == parent && !is_chosen(table, path)) {
+        if (parent_of(table, path) == parent && !is_chosen(table, path)) {
+            fold.of_steps = is_step(table, path) && (fold.of_steps || fold.folded == 0);
             fold.folded++;
             fold.calls += table->regions[path].calls;
             fold.seconds += mean_over_job(table, path);
@@ -159,7 +196,7 @@ static void lay_out(struct table *table, uint32_t parent, uint32_t depth)
     /* A fold of one would take the same line and say less, unless that one has rows of its own. */
     bool alone = fold.folded == 1;
     for (uint32_t path = last + 1; alone && path < table->tree->path_count; path++) {
-        alone = table->tree->paths[path].parent != last;
+        alone = parent_of(table, path) != last;
     }
     if (fold.folded > 0) {
         table->rows[table->row_count++] = alone ? (struct row){.path = last, .depth = depth} : fold;
@@ -204,24 +241,25 @@ static void fill_line(const struct table *table, const struct row *row, struct l
     double seconds = row->seconds;
     *line = (struct line){.indent = 2 * (size_t)MPITIME_MIN(row->depth, MOST_INDENTS)};
     if (row->path == MPITIME_NONE) {
-        snprintf(line->words[0], sizeof line->words[0], "%u smaller region%s", row->folded,
-                 row->folded == 1 ? "" : "s");
+        snprintf(line->words[0], sizeof line->words[0], "%u smaller %s%s", row->folded,
+                 row->of_steps ? "step" : "region", row->folded == 1 ? "" : "s");
         line->name = line->words[0];
-        line->cells[CALLS] = mpitime_word_count(row->calls);
+        line->cells[CALLS] = row->of_steps ? line->cells[CALLS] : mpitime_word_count(row->calls);
     } else {
         const struct mpitime_figures *figures = &table->regions[row->path];
         bool many = table->many_ranks;
-        seconds = figures->time.mean;
+        const struct mpitime_spread *time = time_of(table, row->path);
+        seconds = time->mean;
         line->name = mpitime_tree_text(table->tree, row->path);
         line->name = *line->name ? line->name : "\"\"";
         note_of(table, row->path, line->words[1], sizeof line->words[1]);
         line->cells[CALLS] = mpitime_word_count(figures->calls);
-        line->cells[SECOND] = mpitime_word_seconds(many ? figures->time.min : figures->self.mean);
-        line->cells[THIRD] = mpitime_word_seconds(many ? figures->time.max : figures->shortest);
+        line->cells[SECOND] = mpitime_word_seconds(many ? time->min : figures->self.mean);
+        line->cells[THIRD] = mpitime_word_seconds(many ? time->max : figures->shortest);
         line->cells[FOURTH] = mpitime_word_seconds(figures->longest);
         if (many) {
             snprintf(line->cells[FOURTH].text, sizeof line->cells[FOURTH].text, "rank %d",
-                     figures->time.max_rank);
+                     time->max_rank);
         }
         if (figures->bytes > 0) {
             line->cells[SENT] = mpitime_word_bytes(figures->bytes);

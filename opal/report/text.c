@@ -111,6 +111,13 @@ static void add_phases(struct mpitime_buffer *out, const struct mpitime_job *job
         mpitime_buffer_printf(out, "%*s %9s %5s\n", BAR_WIDTH - bar, "",
                               mpitime_word_seconds(seconds).text,
                               mpitime_word_percent(seconds / job->wall).text);
+        if (phase == MPITIME_PHASE_STARTUP && mpitime_is_measured(job->own_code)) {
+            bool loaded = mpitime_is_measured(job->loading);
+            mpitime_buffer_printf(out,
+                                  "    before MPI_Init: loading %s, the program's own code %s\n",
+                                  loaded ? mpitime_word_seconds(job->loading).text : "not measured",
+                                  mpitime_word_seconds(job->own_code).text);
+        }
     }
     struct mpitime_efficiency efficiency = mpitime_work_efficiency(&job->work);
     if (mpitime_is_measured(efficiency.parallel)) {
@@ -120,6 +127,32 @@ static void add_phases(struct mpitime_buffer *out, const struct mpitime_job *job
                               mpitime_word_percent(efficiency.load_balance).text,
                               mpitime_word_percent(efficiency.communication).text);
     }
+}
+
+/* A setting is never broken over lines, so that it can be pasted. */
+static void add_advice(struct mpitime_buffer *out, const struct mpitime_advice *advice)
+{
+    struct mpitime_buffer settings = {0};
+    struct mpitime_buffer line = {0};
+    mpitime_buffer_text(out, "\n");
+    mpitime_display_paragraph(out, "", advice->text, MPITIME_COLUMNS);
+    mpitime_advice_list(advice, "", &settings);
+    MPITIME_EACH_STRING (setting, &settings) {
+        int length = (int)strcspn(setting, "=");
+        const char *value = setting + length + (setting[length] == '=');
+        if (advice->by_environment) {
+            mpitime_buffer_printf(&line, " OMPI_MCA_%.*s=%s", length, setting, value);
+        } else {
+            mpitime_buffer_printf(&line, " --mca %.*s %s", length, setting, value);
+        }
+    }
+    if (line.length > 0) {
+        mpitime_buffer_text(out, advice->by_environment ? "  export" : "  mpirun");
+        mpitime_display_text(out, mpitime_buffer_string(&line), SIZE_MAX);
+        mpitime_buffer_text(out, advice->by_environment ? "\n" : " ...\n");
+    }
+    mpitime_buffer_free(&settings);
+    mpitime_buffer_free(&line);
 }
 
 static void add_own_cost(struct mpitime_buffer *out, const struct mpitime_job *job)
@@ -155,6 +188,9 @@ void mpitime_render_text(struct mpitime_buffer *out, const struct mpitime_result
     add_heading(out, result);
     add_phases(out, &result->job);
     mpitime_render_table(out, result);
+    for (size_t i = 0; i < result->job.advice_count; i++) {
+        add_advice(out, &result->job.advice[i]);
+    }
     add_own_cost(out, &result->job);
     mpitime_buffer_text(out, result->warnings.length > 0 ? "\n" : "");
     add_warnings(out, result, "warning: ");

@@ -10,6 +10,8 @@
 #define MPITIME_VARIABLE_SUPERVISOR "MPITIME_PRIVATE_SUPERVISOR" /* the name of its socket */
 #define MPITIME_VARIABLE_STARTED "MPITIME_PRIVATE_STARTED"       /* "pid date supervised" */
 
+#define MPITIME_VARIABLE_TRIAL "MPITIME_PRIVATE_TRIAL" /* set: end the job after MPI_Init */
+
 /* Null if unset or empty, and in a set-user-ID program. */
 const char *mpitime_environment(const char *name);
 

@@ -15,6 +15,8 @@ enum {
 int command_run(char **words);
 int command_report(char **words);
 int command_info(char **words);
+int command_tune(char **words);
+int command_component(char **words);
 int command_agent(char **words);
 
 /* Prints the help, and returns the exit status. */
@@ -26,8 +28,10 @@ int command_print(struct mpitime_buffer *text);
 struct options {
     unsigned parameters; /* in: a bit for each parameter whose flag is allowed */
     bool allow_json;     /* in */
+    bool allow_folder;   /* in: --dir */
     bool in_any_order;   /* in: options may follow operands */
     bool json, help;
+    const char *folder;
     char **operands; /* ends with null */
 };
 

@@ -100,6 +100,18 @@ void launcher_take_parameters(char **words, struct mpitime_buffer *warnings)
     }
 }
 
+void launcher_set_parameter(char **words, const char *name, char *value)
+{
+    char variable[128];
+    snprintf(variable, sizeof variable, "OMPI_MCA_%s", name);
+    setenv(variable, value, true);
+    for (char **word = next_option(words); word; word = next_option(word)) {
+        if (sets_parameter(word) && strcmp(word[1], name) == 0) {
+            word[2] = value;
+        }
+    }
+}
+
 /* The agent is split at blanks, and reaches other nodes through a shell. */
 static void add_encoded(struct mpitime_buffer *out, const char *text)
 {

@@ -20,6 +20,10 @@ enum launcher launcher_of(const char *path);
 /* Assigns the parameters of ours that the launcher's words set by --mca, so they can be checked. */
 void launcher_take_parameters(char **words, struct mpitime_buffer *warnings);
 
+/* Gives an MCA parameter a value for the launcher, in the environment and on its command line.
+ * `value` must last. */
+void launcher_set_parameter(char **words, const char *name, char *value);
+
 /* Makes us the exec agent of any Open MPI launcher that this process goes on to start, in front of
  * the user's own. `settings` is a list of NAME=VALUE for the ranks' environment. `words` is the
  * launcher's command line, which may be changed, or null. */

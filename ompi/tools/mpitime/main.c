@@ -40,15 +40,18 @@ int command_help(void)
 {
     struct mpitime_buffer text = {0};
     mpitime_buffer_text(
-        &text, "Says where the time of an MPI job, or of any program, went.\n\n"
-               "Usage:\n"
-               "  mpitime [OPTIONS] mpirun -n 4 ./app      time a job and its launch\n"
-               "  srun mpitime [OPTIONS] ./app             time a job under any launcher\n"
-               "  mpitime [run] [OPTIONS] [--] COMMAND...  time a command, and exit as it does\n"
-               "  mpitime report FILE... [-o FILE]...      show or convert saved results\n"
-               "  mpitime info [--json] [OPTIONS]          list the timers and the parameters\n"
-               "  mpitime --help | --version\n\n"
-               "Options:\n");
+        &text,
+        "Says where the time of an MPI job, or of any program, went.\n\n"
+        "Usage:\n"
+        "  mpitime [OPTIONS] mpirun -n 4 ./app      time a job and its launch\n"
+        "  srun mpitime [OPTIONS] ./app             time a job under any launcher\n"
+        "  mpitime [run] [OPTIONS] [--] COMMAND...  time a command, and exit as it does\n"
+        "  mpitime report FILE... [-o FILE]...      show or convert saved results\n"
+        "  mpitime info [--json] [OPTIONS]          list the timers and the parameters\n"
+        "  mpitime tune [-o FILE] -- LAUNCHER...    find and prove a shorter MPI_Init\n"
+        "  mpitime component install|remove|status  for --mca mpitime_enable 1; [--dir DIR]\n"
+        "  mpitime --help | --version\n\n"
+        "Options:\n");
     for (int id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
         if (mpitime_parameters[id].flag.name) {
             add_flag_help(&text, &mpitime_parameters[id]);
@@ -91,10 +94,10 @@ int main(int argc, char **argv)
         const char *name;
         int (*run)(char **words);
     } subcommands[] = {
-        {"run", command_run},         {"report", command_report},     {"info", command_info},
-        {"--version", print_version}, {AGENT_FLAG, command_agent},    {"help", print_help},
-        {"diff", refuse_reserved},    {"top", refuse_reserved},       {"save", refuse_reserved},
-        {"tune", refuse_reserved},    {"component", refuse_reserved},
+        {"run", command_run},         {"report", command_report},       {"info", command_info},
+        {"--version", print_version}, {AGENT_FLAG, command_agent},      {"help", print_help},
+        {"diff", refuse_reserved},    {"top", refuse_reserved},         {"save", refuse_reserved},
+        {"tune", command_tune},       {"component", command_component},
     };
     for (size_t i = 0; argc > 1 && i < MPITIME_COUNT(subcommands); i++) {
         if (strcmp(argv[1], subcommands[i].name) == 0) {

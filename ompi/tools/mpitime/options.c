@@ -7,11 +7,12 @@
 
 enum {
     FIRST_LONG = 256, /* getopt's value for parameter 0, above all letters */
-    JSON = FIRST_LONG + MPITIME_PARAMETER_COUNT
+    JSON = FIRST_LONG + MPITIME_PARAMETER_COUNT,
+    FOLDER
 };
 
 struct grammar {
-    struct option flags[MPITIME_PARAMETER_COUNT + 3];
+    struct option flags[MPITIME_PARAMETER_COUNT + 4];
     char letters[2 * MPITIME_PARAMETER_COUNT + 4];
 };
 
@@ -34,6 +35,9 @@ static void describe(const struct options *options, struct grammar *grammar)
     }
     if (options->allow_json) {
         *flag++ = (struct option){"json", no_argument, NULL, JSON};
+    }
+    if (options->allow_folder) {
+        *flag++ = (struct option){"dir", required_argument, NULL, FOLDER};
     }
     *flag = (struct option){"help", no_argument, NULL, 'h'};
 }
@@ -117,6 +121,7 @@ int options_parse(char **words, struct options *options)
             status = refuse(&grammar, argv[optind - 1]);
         }
         options->json |= code == JSON;
+        options->folder = code == FOLDER ? optarg : options->folder;
         options->help |= code == 'h';
     }
     options->operands = argv + optind;

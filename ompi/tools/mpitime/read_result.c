@@ -180,6 +180,10 @@ static void read_job(struct reader *reader, const struct place *top)
     for (int phase = 0; phase < MPITIME_PHASE_COUNT; phase++) {
         job->phases[phase] = figure(reader, member(&phases, mpitime_phase_names[phase].key));
     }
+    struct place before_init = member(&place, "before_init");
+    job->loading = figure(reader, member(&before_init, "loading"));
+    job->own_code = figure(reader, member(&before_init, "program"));
+    read_strings(reader, member(&place, "transports"), &result->components);
     job->clock_cost = figure(reader, member(&overhead, "clock"));
     job->report_cost = figure(reader, member(&overhead, "report"));
     job->work = read_efficiency(reader, member(top, "efficiency"));
@@ -187,6 +191,26 @@ static void read_job(struct reader *reader, const struct place *top)
     read_strings(reader, member(top, "warnings"), &result->warnings);
     read_pairs(reader, member(&place, "parameters"), &result->parameters);
     read_pairs(reader, member(&place, "labels"), &result->labels);
+}
+
+static void read_advice(struct reader *reader, struct place array)
+{
+    struct mpitime_job *job = &reader->result->job;
+    job->advice_count = MPITIME_MIN(length(reader, &array, false), (size_t)MPITIME_MOST_ADVICE);
+    for (size_t i = 0; i < job->advice_count; i++) {
+        struct mpitime_advice *advice = &job->advice[i];
+        struct place place = element(&array, i);
+        struct mpitime_buffer settings = {0};
+        MPITIME_COPY_TEXT(advice->text, text(reader, member(&place, "text")));
+        advice->saves = figure(reader, member(&place, "saves"));
+        advice->by_environment = json_object_size(member(&place, "env").value) > 0;
+        read_pairs(reader, member(&place, "mca"), &settings);
+        for (size_t at = 0; at + 1 < settings.length; at++) {
+            settings.data[at] = settings.data[at] ? settings.data[at] : ' ';
+        }
+        MPITIME_COPY_TEXT(advice->settings, mpitime_buffer_string(&settings));
+        mpitime_buffer_free(&settings);
+    }
 }
 
 static struct mpitime_spread read_spread(struct reader *reader, struct place place, uint64_t ranks)
@@ -318,6 +342,7 @@ static int read_document(struct reader *reader, const struct place *top)
                             (int)version, MPITIME_RESULT_VERSION);
     }
     read_job(reader, top);
+    read_advice(reader, member(top, "advice"));
     struct place regions = member(top, "regions");
     for (size_t i = 0; i < length(reader, &regions, true) && reader->status == 0; i++) {
         read_region(reader, element(&regions, i));

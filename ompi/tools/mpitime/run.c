@@ -72,6 +72,9 @@ static void list_settings(struct mpitime_buffer *settings, const char *folder)
         }
     }
     mpitime_strings_printf(settings, MPITIME_VARIABLE_FOLDER "=%s", folder);
+    if (mpitime_environment(MPITIME_VARIABLE_TRIAL)) {
+        mpitime_strings_add(settings, MPITIME_VARIABLE_TRIAL "=1");
+    }
 }
 
 /* Sets up the environment, and returns the command line to run. A script or a site's wrapper may go

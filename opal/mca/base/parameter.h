@@ -35,6 +35,7 @@ enum mpitime_parameter_type {
 enum mpitime_source {
     MPITIME_SOURCE_DEFAULT,
     MPITIME_SOURCE_FILE,
+    MPITIME_SOURCE_OPEN_MPI, /* its own reading of the files, which also knows --tune */
     MPITIME_SOURCE_PROGRAM,
     MPITIME_SOURCE_ENVIRONMENT,
     MPITIME_SOURCE_FLAG

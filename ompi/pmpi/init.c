@@ -1,0 +1,145 @@
+/* MPI_Init, by either door, and MPI_Pcontrol: when timing starts and stops. */
+#include "ompi/pmpi/bytes.h"
+#include "ompi/pmpi/job.h"
+#include "ompi/pmpi/wrapper.h"
+#include "ompi/startup/startup.h"
+#include "opal/record/session.h"
+#include "opal/report/handover.h"
+#include "opal/util/clock.h"
+#include "opal/util/environment.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+#include <unwind.h>
+
+/* The call that the component has come in on, while it lasts. */
+static enum mpitime_call joined = MPITIME_CALL_COUNT;
+
+static void tell_supervisor(void)
+{
+    static struct mpitime_result result;
+    mpitime_result_start(&result);
+    mpitime_job_describe(&result);
+    result.job.ranks = (int)members(MPI_COMM_WORLD);
+    result.job.complete = false;
+    mpitime_handover_send(MPITIME_STAGE_STARTED, mpitime_clock_date(), &result);
+    mpitime_result_free(&result);
+}
+
+static void start_job(void)
+{
+    int saved = errno;
+    MPI_Comm parent = MPI_COMM_NULL;
+    mpitime_startup_settle();
+    mpitime_job_await_finalize();
+    PMPI_Comm_get_parent(&parent);
+    mpitime_job.spawned = parent != MPI_COMM_NULL;
+    mpitime_job.active = true;
+    mpitime_bytes_start();
+    if (own_rank(MPI_COMM_WORLD) == 0) {
+        tell_supervisor();
+    }
+    mpitime_session_mark_init();
+    if (mpitime_environment(MPITIME_VARIABLE_TRIAL)) {
+        _exit(mpitime_wrap_Finalize() == MPI_SUCCESS ? 0 : 1);
+    }
+    errno = saved;
+}
+
+static int pass_on(enum mpitime_call call, int *argc, char ***argv, int required, int *provided)
+{
+    return call == MPITIME_CALL_Init ? MPITIME_NEXT(Init)(argc, argv)
+                                     : MPITIME_NEXT(Init_thread)(argc, argv, required, provided);
+}
+
+static int initialize(enum mpitime_call call, int *argc, char ***argv, int required, int *provided)
+{
+    if (mpitime_job.active ||
+        mpitime_job.in_finalize) { /* the program's mistake, for MPI to tell */
+        return pass_on(call, argc, argv, required, provided);
+    }
+    mpitime_session_mark_init_start();
+    mpitime_startup_watch();
+    mpitime_region_enter(mpitime_bindings[call].key);
+    int result = pass_on(call, argc, argv, required, provided);
+    mpitime_startup_unwatch();
+    mpitime_region_leave(mpitime_bindings[call].key);
+    if (result == MPI_SUCCESS) {
+        start_job();
+    }
+    return result;
+}
+
+int mpitime_wrap_Init(int *argc, char ***argv)
+{
+    return initialize(MPITIME_CALL_Init, argc, argv, 0, NULL);
+}
+
+int mpitime_wrap_Init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    return initialize(MPITIME_CALL_Init_thread, argc, argv, required, provided);
+}
+
+int mpitime_wrap_Pcontrol(int level, void *first, void *second, void *third, void *fourth,
+                          void *fifth)
+{
+    if ((level == 0 || level == 1) && mpitime_job.active && !mpitime_job.in_finalize) {
+        mpitime_recorder_pause(level == 0);
+    }
+    return MPITIME_NEXT(Pcontrol)(level, first, second, third, fourth, fifth);
+}
+
+static void attach(mpitime_function *functions[MPITIME_CALL_COUNT], const char *mpi)
+{
+    MPITIME_COPY_TEXT(mpitime_job.mpi, mpi);
+    mpitime_wrappers_bind(functions);
+    mpitime_wrappers_rebind(functions, mpitime_job.by_component);
+}
+
+/* Open MPI does not tell a component which call it is in; ompi_info and MPI_T open it too. */
+static _Unwind_Reason_Code look_for_init(struct _Unwind_Context *frame, void *unused)
+{
+    (void)unused;
+    uintptr_t function = _Unwind_GetRegionStart(frame);
+    if (function == (uintptr_t)PMPI_Init || function == (uintptr_t)PMPI_Init_thread) {
+        joined = function == (uintptr_t)PMPI_Init ? MPITIME_CALL_Init : MPITIME_CALL_Init_thread;
+        return _URC_END_OF_STACK;
+    }
+    return _URC_NO_REASON;
+}
+
+static void join_init(const char *mpi)
+{
+    if (*mpitime_job.mpi) {
+        return;
+    }
+    _Unwind_Backtrace(look_for_init, NULL);
+    if (joined == MPITIME_CALL_COUNT) {
+        return;
+    }
+    mpitime_function *functions[MPITIME_CALL_COUNT];
+    for (int call = 0; call < MPITIME_CALL_COUNT; call++) {
+        functions[call] = (mpitime_function *)dlsym(RTLD_DEFAULT, mpitime_wrappers[call].name);
+    }
+    mpitime_job.by_component = true;
+    attach(functions, mpi);
+    mpitime_startup_watch();
+    mpitime_region_enter(mpitime_bindings[joined].key);
+}
+
+static void end_init(void)
+{
+    if (joined != MPITIME_CALL_COUNT) {
+        mpitime_startup_unwatch();
+        mpitime_region_leave(mpitime_bindings[joined].key);
+        joined = MPITIME_CALL_COUNT;
+        start_job();
+    }
+}
+
+const struct mpitime_bridge mpitime_bridge = {PACKAGE_VERSION,
+                                              attach,
+                                              join_init,
+                                              end_init,
+                                              mpitime_session_warn,
+                                              (mpitime_function *)mpitime_job_report};

@@ -1,0 +1,78 @@
+/* Makes the job's result, at its end or when the program asks. */
+#include "ompi/pmpi/job.h"
+#include "ompi/collect/collect.h"
+#include "ompi/pmpi/bytes.h"
+#include "ompi/pmpi/wrapper.h"
+#include "ompi/startup/startup.h"
+#include "opal/record/names.h"
+#include "opal/record/session.h"
+#include "opal/report/output.h"
+
+#define REPORT_NAME "mpitime_report"
+
+struct mpitime_job_state mpitime_job;
+
+void mpitime_job_describe(struct mpitime_result *result)
+{
+    mpitime_session_describe(result, !mpitime_job.spawned);
+    MPITIME_COPY_TEXT(result->job.mpi, mpitime_job.mpi);
+    result->job.secondary = mpitime_job.spawned;
+}
+
+int mpitime_job_collect(MPI_Comm comm, MPI_Comm numbering, struct mpitime_result *result)
+{
+    struct mpitime_rank own;
+    mpitime_wrappers_check_rebound();
+    mpitime_result_start(result);
+    mpitime_session_measure(own_rank(numbering), result, &own);
+    mpitime_startup_list_willing(&result->components);
+    int status = mpitime_collect(comm, result, &own);
+    if (own_rank(comm) != 0) {
+        return status;
+    }
+    if (status == 0 && numbering != comm) {
+        status = mpitime_result_add_absent(result, (int)members(numbering));
+    }
+    if (status == 0) {
+        mpitime_job_describe(result);
+        mpitime_startup_advise(result, mpitime_job.by_component);
+    } else {
+        mpitime_say("no report: the ranks could not be collected: %s", strerror(status));
+    }
+    return status;
+}
+
+static int write_report(struct mpitime_result *result, const char *output)
+{
+    struct mpitime_buffer failures = {0};
+    int status = output ? mpitime_output_write_all(result, output, &failures) : 0;
+    if (!output || status != 0) {
+        mpitime_output_print(result, "full", &failures);
+    }
+    mpitime_buffer_free(&failures);
+    return status;
+}
+
+int mpitime_job_report(MPI_Comm comm, const char *output)
+{
+    if (!mpitime_job.active || comm == MPI_COMM_NULL || is_between_groups(comm)) {
+        return EINVAL;
+    }
+    /* It counts as an MPI call, since its time is mostly waiting, and must not look like work. */
+    int saved = errno;
+    uint32_t key = mpitime_name_key(REPORT_NAME, MPITIME_KIND_MPI, 0);
+    bool timed = mpitime_region_enter(key);
+    int status = mpitime_collect_wait(comm, REPORT_NAME);
+    if (status == 0) {
+        struct mpitime_result result;
+        status = mpitime_job_collect(comm, comm, &result);
+        if (status == 0 && own_rank(comm) == 0) {
+            status = write_report(&result, output);
+        }
+        mpitime_result_free(&result);
+        PMPI_Bcast(&status, 1, MPI_INT, 0, comm);
+    }
+    mpitime_region_leave(timed ? key : 0);
+    errno = saved;
+    return status;
+}

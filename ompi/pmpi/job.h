@@ -1,0 +1,35 @@
+/* The MPI job that this process is a rank of. */
+#ifndef MPITIME_PMPI_JOB_H
+#define MPITIME_PMPI_JOB_H
+
+#include "opal/profile/result.h"
+
+#include <mpi.h>
+
+struct mpitime_job_state {
+    char mpi[128]; /* empty until we are attached */
+    bool by_component;
+    bool spawned;
+    bool active;      /* between MPI_Init and our part of MPI_Finalize */
+    bool in_finalize; /* by our wrapper, which will see it return */
+};
+
+#pragma GCC visibility push(hidden)
+
+extern struct mpitime_job_state mpitime_job;
+
+void mpitime_job_describe(struct mpitime_result *result);
+
+/* Collective, once all ranks of `comm` are there. On its rank 0, `result` becomes that of them all,
+ * numbered as in `numbering`, which may have more. */
+int mpitime_job_collect(MPI_Comm comm, MPI_Comm numbering, struct mpitime_result *result);
+
+/* mpitime_report() */
+int mpitime_job_report(MPI_Comm comm, const char *output);
+
+/* Has MPI_Finalize call our collector. */
+void mpitime_job_await_finalize(void);
+
+#pragma GCC visibility pop
+
+#endif

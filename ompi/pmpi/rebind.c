@@ -1,0 +1,67 @@
+/* Reaches the wrappers by rewriting import slots, where exported names can't. */
+#include "ompi/pmpi/fortran.h"
+#include "ompi/pmpi/wrapper.h"
+#include "opal/record/session.h"
+
+static struct {
+    mpitime_function *functions[MPITIME_CALL_COUNT];
+    bool everywhere;
+} rebinding;
+
+struct pass {
+    bool write; /* or only look */
+    bool missed;
+};
+
+static bool rebind_import(const struct mpitime_import *import, void *context)
+{
+    struct pass *pass = context;
+    bool profiling = import->name[0] == 'P';
+    size_t call = 0;
+    while (call < MPITIME_CALL_COUNT &&
+           strcmp(mpitime_wrappers[call].name, import->name + profiling) != 0) {
+        call++;
+    }
+    void *ours = call < MPITIME_CALL_COUNT ? (void *)rebinding.functions[call] : NULL;
+    if (!ours || ours != (void *)mpitime_wrappers[call].function || *import->slot == ours ||
+        import->defined_here) {
+        return false;
+    }
+    /* A slot that leads elsewhere belongs to a serial stand-in for MPI. */
+    const void *target = profiling ? NULL : mpitime_import_target(import);
+    if (!target || target == (void *)mpitime_bindings[call].next) {
+        pass->missed |= !pass->write || mpitime_object_write(import->slot, ours) != 0;
+    }
+    return false;
+}
+
+static void visit_objects(bool write)
+{
+    for (const struct link_map *object = mpitime_object_first(); object; object = object->l_next) {
+        struct pass pass = {write, false};
+        if (mpitime_object_is_fortran_binding(object)) {
+            mpitime_imports_visit(object, "PMPI_", rebind_import, &pass);
+        }
+        if (rebinding.everywhere && !mpitime_object_is_mpi(object)) {
+            mpitime_imports_visit(object, "MPI_", rebind_import, &pass);
+        }
+        if (pass.missed && !write) {
+            mpitime_session_warn("MPI calls from %s are not timed, and count as compute: it was "
+                                 "loaded after MPI_Init, or could not be rebound.%s",
+                                 *object->l_name ? mpitime_object_name(object) : "the program",
+                                 rebinding.everywhere ? " The mpitime command sees more." : "");
+        }
+    }
+}
+
+void mpitime_wrappers_rebind(mpitime_function *const functions[MPITIME_CALL_COUNT], bool everywhere)
+{
+    memcpy(rebinding.functions, functions, sizeof rebinding.functions);
+    rebinding.everywhere = everywhere;
+    visit_objects(true);
+}
+
+void mpitime_wrappers_check_rebound(void)
+{
+    visit_objects(false);
+}

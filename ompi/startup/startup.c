@@ -1,0 +1,115 @@
+/* Plants probes in the import slots of MPI's own objects. */
+#include "ompi/startup/startup.h"
+#include "ompi/collect/roll_call.h"
+#include "ompi/pmpi/wrapper.h"
+#include "ompi/startup/frameworks.h"
+
+#include <dlfcn.h>
+
+static uintptr_t probe_commit(const struct mpitime_probe *probe, uintptr_t *words)
+{
+    mpitime_roll_call_answer();
+    return mpitime_probe_step(probe, words);
+}
+
+static uintptr_t probe_blocking_fence(const struct mpitime_probe *probe, uintptr_t *words)
+{
+    mpitime_roll_call_note_fence(mpitime_probe_pointer(words[2]), words[3]);
+    return mpitime_probe_step(probe, words);
+}
+
+static uintptr_t probe_fence(const struct mpitime_probe *probe, uintptr_t *words)
+{
+    mpitime_roll_call_note_fence(mpitime_probe_pointer(words[2]), words[3]);
+    return mpitime_probe_fence(probe, words);
+}
+
+/* None may take more than six arguments, which rules out PMIx_Register_event_handler. */
+static const struct target {
+    const char *symbol;
+    mpitime_probe_handler *handle;
+    const char *step; /* null for the symbol */
+    bool reads_layouts;
+} targets[] = {
+#define STEP(symbol)                                                                               \
+    {                                                                                              \
+#symbol, mpitime_probe_step, NULL, false                                                   \
+    }
+    {"mca_base_framework_register", mpitime_probe_framework, "register", true},
+    {"mca_base_framework_open", mpitime_probe_framework, "open", true},
+    {"mca_base_framework_close", mpitime_probe_framework, "close", true},
+    {"mca_base_component_repository_open", mpitime_probe_component_file, NULL, true},
+    {"PMIx_Commit", probe_commit, NULL, true},
+    {"PMIx_Fence", probe_blocking_fence, MPITIME_FENCE_NAME, true},
+    {"PMIx_Fence_nb", probe_fence, MPITIME_FENCE_NAME, true},
+    STEP(PMIx_Init),
+    STEP(PMIx_Finalize),
+    STEP(PMIx_Get),
+    STEP(hwloc_topology_load),
+    STEP(hwloc_shmem_topology_adopt),
+    STEP(opal_init),
+    STEP(opal_init_util),
+    STEP(opal_finalize),
+    STEP(orte_init),
+    STEP(orte_finalize),
+    STEP(ompi_rte_init),
+    STEP(ompi_rte_finalize),
+    STEP(ompi_mpi_instance_init),
+    STEP(ompi_mpi_instance_finalize),
+    STEP(ompi_mtl_base_select),
+    STEP(mca_btl_base_select),
+    STEP(mca_pml_base_select),
+    STEP(mca_coll_base_comm_select),
+};
+
+static bool probe_import(const struct mpitime_import *import, void *context)
+{
+    (void)context;
+    for (const struct target *target = targets; target < targets + MPITIME_COUNT(targets);
+         target++) {
+        if (import->name[0] == target->symbol[0] && strcmp(import->name, target->symbol) == 0 &&
+            (!target->reads_layouts || mpitime_startup_sees_components())) {
+            void *bound = mpitime_import_target(import);
+            mpitime_probe_plant(
+                import->slot, (struct mpitime_probe){
+                                  bound ? bound : dlsym(RTLD_DEFAULT, import->name), target->handle,
+                                  target->step ? target->step : target->symbol, NULL});
+        }
+    }
+    return false;
+}
+
+static void probe_objects(const struct link_map *first)
+{
+    for (const struct link_map *object = first; object; object = object->l_next) {
+        if (mpitime_object_is_mpi(object)) {
+            mpitime_imports_visit(object, "", probe_import, NULL);
+        } else if (strncmp(mpitime_object_name(object), "libpmix", strlen("libpmix")) == 0) {
+            mpitime_imports_visit(object, "hwloc_", probe_import, NULL);
+        }
+    }
+}
+
+void mpitime_startup_probe_new_objects(const void *in_first)
+{
+    probe_objects(mpitime_object_at(in_first));
+}
+
+void mpitime_startup_watch(void)
+{
+    static bool planted;
+    int saved = errno;
+    if (!planted) {
+        planted = true;
+        mpitime_frameworks_start();
+        probe_objects(mpitime_object_first());
+        dlerror();
+    }
+    mpitime_probes_activate(true);
+    errno = saved;
+}
+
+void mpitime_startup_unwatch(void)
+{
+    mpitime_probes_activate(false);
+}
