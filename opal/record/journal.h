@@ -23,7 +23,8 @@ enum {
 enum mpitime_name_flag {
     MPITIME_NAME_SCOPED = 1,    /* ends by itself, so it is not the user who left it open */
     MPITIME_NAME_LIFECYCLE = 2, /* MPI_Init or MPI_Finalize: neither work nor communication */
-    MPITIME_NAME_UNMATCHED = 4  /* was ended when it was not open */
+    MPITIME_NAME_UNMATCHED = 4, /* was ended when it was not open */
+    MPITIME_NAME_LAP = 8        /* what ran within it lies beside it, and is its `outside` */
 };
 
 struct mpitime_name_record {

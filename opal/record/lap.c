@@ -4,23 +4,15 @@
 #include "opal/record/region.h"
 #include "opal/record/session.h"
 
-static bool is_user(const struct mpitime_node *node)
-{
-    return mpitime_key_kind(node->key) == MPITIME_KIND_USER;
-}
-
 /* The ticks that the current node has spent in its children, each tick counted once. */
 static uint64_t covered_ticks(const struct mpitime_lane *lane)
 {
-    uint32_t overlap = mpitime_name_find(MPITIME_OVERLAP_NAME, MPITIME_KIND_RUNTIME);
     uint64_t ticks = 0;
     for (uint32_t offset = mpitime_lane_node(lane, lane->current)->next; offset;) {
         const struct mpitime_node *node = mpitime_lane_node(lane, offset);
-        const struct mpitime_node *parent = mpitime_lane_node(lane, node->parent);
         if (node->parent == lane->current) {
-            ticks += node->total - (is_user(node) ? node->outside : 0);
-        } else if (node->key == overlap && parent->parent == lane->current) {
-            ticks -= node->total; /* such a lap has no `outside` to say so */
+            bool is_user = mpitime_key_kind(node->key) == MPITIME_KIND_USER;
+            ticks += node->total - (is_user ? node->outside : 0);
         }
         offset = node->next;
     }
@@ -55,18 +47,6 @@ static uint32_t add_call(struct mpitime_lane *lane, uint32_t key, uint64_t ticks
     return offset;
 }
 
-static void add_overlap(struct mpitime_lane *lane, uint32_t offset, uint64_t ticks)
-{
-    struct mpitime_node *node = mpitime_lane_node(lane, offset);
-    uint32_t key = mpitime_name_key(MPITIME_OVERLAP_NAME, mpitime_key_kind(node->key), 0);
-    if (is_user(node)) {
-        MPITIME_POKE(node->outside, node->outside + ticks);
-    }
-    mpitime_node_open(lane, offset, mpitime_recorder.calibration.timer->read());
-    add_call(lane, key, ticks);
-    MPITIME_POKE(lane->current, node->parent);
-}
-
 void mpitime_lap_finish(const struct mpitime_lap *start, const char *name)
 {
     struct mpitime_lap end = mpitime_lap_start();
@@ -80,14 +60,12 @@ void mpitime_lap_finish(const struct mpitime_lap *start, const char *name)
                              name);
         return;
     }
-    /* A user's region at the top gets an efficiency from the MPI calls under it. A lap's lie beside
-     * it, so there it is entered as what is neither work nor communication. */
-    uint32_t key = lane->current == lane->root
-                       ? mpitime_name_key(name, MPITIME_KIND_RUNTIME, MPITIME_NAME_LIFECYCLE)
-                       : mpitime_name_key(name, MPITIME_KIND_USER, 0);
     uint64_t ticks = end.now - start->now;
-    uint32_t offset = add_call(lane, key, ticks);
+    uint32_t offset =
+        add_call(lane, mpitime_name_key(name, MPITIME_KIND_USER, MPITIME_NAME_LAP), ticks);
     if (offset && (int64_t)ticks > 0 && end.covered > start->covered) {
-        add_overlap(lane, offset, MPITIME_MIN(end.covered - start->covered, ticks));
+        struct mpitime_node *node = mpitime_lane_node(lane, offset);
+        uint64_t overlap = MPITIME_MIN(end.covered - start->covered, ticks);
+        MPITIME_POKE(node->outside, node->outside + overlap);
     }
 }

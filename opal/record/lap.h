@@ -1,14 +1,12 @@
 /* Laps: calls that get their name only when they are over.
  *
- * What was recorded during a lap stays where it is, beside the lap. The lap gets a child that
- * stands for that time, and its parent counts the time once, so both keep a true self time.
+ * What was recorded during a lap stays where it is, beside the lap. Neither the lap nor its
+ * parent has that as self time.
  */
 #ifndef MPITIME_RECORD_LAP_H
 #define MPITIME_RECORD_LAP_H
 
 #include "opal/util/base.h"
-
-#define MPITIME_OVERLAP_NAME "(timed in other rows)"
 
 /* A moment of one thread. Times are in ticks. */
 struct mpitime_lap {

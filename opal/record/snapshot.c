@@ -103,11 +103,17 @@ static void sum_up(struct copy *copy)
     }
 }
 
+static bool is_lap(const struct entry *entry)
+{
+    return MPITIME_PEEK(mpitime_key_record(entry->key)->flags) & MPITIME_NAME_LAP;
+}
+
 static struct mpitime_figures figures_of(const struct entry *entry,
                                          const struct mpitime_snapshot *snapshot)
 {
     double rate = snapshot->rate;
-    uint64_t self = entry->total - MPITIME_MIN(entry->children, entry->total);
+    uint64_t others = entry->children + (is_lap(entry) ? entry->extra : 0);
+    uint64_t self = entry->total - MPITIME_MIN(others, entry->total);
     return (struct mpitime_figures){
         .ranks = 1,
         .calls = entry->calls,
@@ -152,7 +158,7 @@ static int add_entry(const struct copy *copy, struct entry *entry, bool with_wor
     }
     mpitime_figures_merge_paths(&totals->at[profile->tree.paths[entry->path].name], &share);
 
-    if (with_work && kind == MPITIME_KIND_USER && entry->parent == 0) {
+    if (with_work && kind == MPITIME_KIND_USER && entry->parent == 0 && !is_lap(entry)) {
         double span = figures.time.max - (double)entry->lifecycle / snapshot->rate;
         figures.work = mpitime_work_of(span - (double)entry->mpi / snapshot->rate, span);
     }
