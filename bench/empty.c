@@ -1,11 +1,15 @@
-/* An MPI job that does nothing, but print the most memory that each rank had, in kB. */
+/* An MPI job that does nothing. Each rank prints its seconds in MPI_Init, and its peak in kB. */
+#include "bench/bench.h"
+
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
 
 int main(int argc, char **argv)
 {
+    double start = bench_now();
     MPI_Init(&argc, &argv);
+    double seconds = bench_now() - start;
     MPI_Finalize();
 
     /* Not getrusage, whose peak carries over from the process before an exec. */
@@ -13,7 +17,7 @@ int main(int argc, char **argv)
     FILE *status = fopen("/proc/self/status", "r");
     while (status && fgets(line, sizeof line, status)) {
         if (strncmp(line, "VmHWM:", strlen("VmHWM:")) == 0) {
-            fputs(line + strlen("VmHWM:"), stdout);
+            printf("%.6f %s", seconds, line + strlen("VmHWM:"));
         }
     }
     return status ? fclose(status) : 1;

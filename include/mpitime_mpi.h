@@ -16,7 +16,8 @@ extern "C" {
  * recording. Collective; call it between MPI_Init and MPI_Finalize. Rank 0 of `comm` writes
  * `output`, a comma-separated list of .txt and .json files, or prints the text on standard error
  * if `output` is null or a file can't be written. Returns the same on every rank: 0 or an errno
- * value. When mpitime is off it does nothing and returns 0. */
+ * value. When mpitime is off it does nothing and returns 0; if it is off on only some ranks, the
+ * others get ENOTCONN. */
 int mpitime_report(MPI_Comm comm, const char *output);
 
 #ifdef __cplusplus

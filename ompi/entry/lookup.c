@@ -62,13 +62,7 @@ void *mpitime_lookup_next(const char *symbol, void *scope)
 const char *mpitime_lookup_rival(const char *symbol)
 {
     void *first = dlsym(RTLD_DEFAULT, symbol);
-    Dl_info place;
-    void *entry = NULL;
-    if (!first || is_ours(first) || !dladdr1(first, &place, &entry, RTLD_DL_SYMENT)) {
-        return NULL;
-    }
-    /* A program that takes a function's address has an entry for it, which defines nothing. */
-    return entry && ((const ElfW(Sym) *)entry)->st_shndx != SHN_UNDEF ? place.dli_fname : NULL;
+    return first && !is_ours(first) ? mpitime_function_file(first) : NULL;
 }
 
 const void *mpitime_lookup_table(const char *soname, const char *symbol,

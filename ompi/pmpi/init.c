@@ -9,6 +9,7 @@
 #include "opal/util/environment.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -108,6 +109,16 @@ static _Unwind_Reason_Code look_for_init(struct _Unwind_Context *frame, void *un
     return _URC_NO_REASON;
 }
 
+/* Another tool's, or MPI's. */
+static void *first_definition(const char *name)
+{
+    char profiling_name[64];
+    snprintf(profiling_name, sizeof profiling_name, "P%s", name);
+    void *first = dlsym(RTLD_DEFAULT, name);
+    void *own = dlsym(RTLD_DEFAULT, profiling_name);
+    return first == own || mpitime_function_file(first) ? first : own;
+}
+
 static void join_init(const char *mpi)
 {
     if (*mpitime_job.mpi) {
@@ -119,7 +130,7 @@ static void join_init(const char *mpi)
     }
     mpitime_function *functions[MPITIME_CALL_COUNT];
     for (int call = 0; call < MPITIME_CALL_COUNT; call++) {
-        functions[call] = (mpitime_function *)dlsym(RTLD_DEFAULT, mpitime_wrappers[call].name);
+        functions[call] = (mpitime_function *)first_definition(mpitime_wrappers[call].name);
     }
     mpitime_job.by_component = true;
     attach(functions, mpi);

@@ -1,6 +1,7 @@
 /* Makes the job's result, at its end or when the program asks. */
 #include "ompi/pmpi/job.h"
 #include "ompi/collect/collect.h"
+#include "ompi/collect/roll_call.h"
 #include "ompi/pmpi/bytes.h"
 #include "ompi/pmpi/wrapper.h"
 #include "ompi/startup/startup.h"
@@ -57,6 +58,10 @@ int mpitime_job_report(MPI_Comm comm, const char *output)
 {
     if (!mpitime_job.active || comm == MPI_COMM_NULL || is_between_groups(comm)) {
         return EINVAL;
+    }
+    /* A rank that is off has returned at once, and a collective without it would never end. */
+    if (mpitime_roll_call_continue(INT_MAX)) {
+        return ENOTCONN;
     }
     /* It counts as an MPI call, since its time is mostly waiting, and must not look like work. */
     int saved = errno;

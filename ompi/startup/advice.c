@@ -4,6 +4,7 @@
 #include "opal/util/number.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     MOST_COSTLY = 16,

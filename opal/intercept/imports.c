@@ -26,6 +26,14 @@ struct link_map *mpitime_object_at(const void *address)
     return dladdr1(address, &symbol, &object, RTLD_DL_LINKMAP) ? object : NULL;
 }
 
+const char *mpitime_function_file(const void *address)
+{
+    Dl_info place;
+    void *symbol = NULL;
+    bool found = dladdr1(address, &place, &symbol, RTLD_DL_SYMENT) && symbol;
+    return found && ((const Elf64_Sym *)symbol)->st_shndx != SHN_UNDEF ? place.dli_fname : NULL;
+}
+
 const char *mpitime_object_name(const struct link_map *object)
 {
     const char *slash = strrchr(object->l_name, '/');

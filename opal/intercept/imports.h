@@ -9,6 +9,10 @@
 /* The loaded object that holds `address`, or null. */
 struct link_map *mpitime_object_at(const void *address);
 
+/* The file that defines the function at `address`. Null for the entry that stands for a library's
+ * function in a program which takes its address: that leads through the program's import slot. */
+const char *mpitime_function_file(const void *address);
+
 /* The last part of its file's path; "" for the program itself. */
 const char *mpitime_object_name(const struct link_map *object);
 

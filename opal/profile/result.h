@@ -11,7 +11,7 @@ enum {
 };
 
 #define MPITIME_FINALIZE_NAME "MPI_Finalize"
-#define MPITIME_TEARDOWN_NAME "teardown, as timed on rank 0"
+#define MPITIME_TEARDOWN_NAME "teardown, timed on one rank"
 #define MPITIME_NOT_KEPT " (not kept)"
 #define MPITIME_WAITING_NAME "waiting for other ranks"
 

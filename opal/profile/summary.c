@@ -165,7 +165,7 @@ static void lengthen(double *figure, double seconds)
     }
 }
 
-static void add_teardown_row(struct mpitime_profile *profile, double teardown)
+static void add_teardown_row(struct mpitime_profile *profile, double teardown, int rank)
 {
     uint32_t finalize =
         mpitime_tree_find(&profile->tree, MPITIME_NONE, MPITIME_FINALIZE_NAME, MPITIME_KIND_MPI);
@@ -176,7 +176,7 @@ static void add_teardown_row(struct mpitime_profile *profile, double teardown)
     if (row == MPITIME_NONE) {
         return;
     }
-    struct mpitime_spread spread = mpitime_spread_of(teardown, 0);
+    struct mpitime_spread spread = mpitime_spread_of(teardown, rank);
     profile->regions.at[row] = (struct mpitime_figures){.ranks = 1,
                                                         .calls = 1,
                                                         .time = spread,
@@ -202,7 +202,12 @@ void mpitime_result_add_teardown(struct mpitime_result *result, double collectio
     lengthen(&result->job.wall, collection + teardown);
     result->job.phases[MPITIME_PHASE_SHUTDOWN] = mean_phase(result, MPITIME_PHASE_SHUTDOWN);
     result->job.report_cost = collection;
-    add_teardown_row(&result->profile, teardown);
+    size_t reporter = 0; /* the first rank that is on */
+    while (reporter + 1 < result->rank_count &&
+           !mpitime_is_measured(result->ranks[reporter].wall)) {
+        reporter++;
+    }
+    add_teardown_row(&result->profile, teardown, (int)reporter);
 }
 
 static uint32_t find_teardown(const struct mpitime_tree *tree)

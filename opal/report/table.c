@@ -73,7 +73,7 @@ static bool is_chosen(const struct table *table, uint32_t path)
     return false;
 }
 
-/* Only rank 0 can time it, and there it stands for all. */
+/* Only the rank that reports can time it, and it stands for all. */
 static bool is_teardown(const struct table *table, uint32_t path)
 {
     const struct mpitime_tree *tree = table->tree;
@@ -216,7 +216,7 @@ static void note_of(const struct table *table, uint32_t path, char *note, size_t
     struct mpitime_efficiency efficiency = mpitime_work_efficiency(&figures->work);
     double per_rank = figures->thread_time / (double)MPITIME_MAX(figures->ranks, 1);
     int ranks = table->result->job.ranks;
-    if (figures->ranks < (uint64_t)ranks && !is_teardown(table, path)) {
+    if (figures->ranks < table->timed_ranks && !is_teardown(table, path)) {
         snprintf(note, size, " (%" PRIu64 " of %d ranks)", figures->ranks, ranks);
     } else if (per_rank > 1.01 * figures->time.mean + 1e-8) {
         snprintf(note, size, " (thread time %s)", mpitime_word_seconds(per_rank).text);

@@ -109,6 +109,7 @@ load common
 }
 
 @test "if MPI_Finalize hangs, the result is on disk, and is printed when the job is ended" {
+    needs "Open MPI"
     SPY_HANG=hanging mpitime -o r.json mpirun -n 2 -x LD_PRELOAD="$PROGRAMS/spy.so" \
         "$PROGRAMS/process" plain 2>stderr 3>&- &
     local command=$!

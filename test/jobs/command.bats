@@ -67,6 +67,7 @@ load common
 }
 
 @test "bad options and values exit 125 before anything runs, and name the valid ones" {
+    needs "Open MPI"
     job 125 mpitime --timer sundial touch ran
     says 'posix'
     job 125 mpitime --timer '^tsc,cntvct,posix,gettimeofday' touch ran

@@ -10,8 +10,17 @@ BATS_TEST_TIMEOUT=120
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     # No parameter file of the developer's, and no wait for network devices that aren't there.
-    export HOME=$BATS_TEST_TMPDIR OMPI_MCA_mtl=^ofi,psm,psm2
+    export HOME=$BATS_TEST_TMPDIR OMPI_MCA_mtl=^ofi,psm,psm2 OMPI_MCA_btl=^ofi,openib,uct,tcp
     unset "${!OMPI_MCA_mpitime_@}" OMPI_TIMING_ENABLE "${!SLURM_@}"
+}
+
+# built_for NAME: "Open MPI", "Open MPI v4" or "MPICH".
+built_for() {
+    [[ $(mpitime info | head -n 1) == *"built for $1"* ]]
+}
+
+needs() {
+    built_for "$1" || skip "needs $1"
 }
 
 # job STATUS COMMAND...: sets $output and $stderr.

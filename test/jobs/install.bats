@@ -31,6 +31,7 @@ needed_by() {
 }
 
 @test "a program that calls only wrapped functions keeps its MPI when linked with us" {
+    needs "Open MPI"
     echo '#include <mpi.h>
         int main(void) { return MPI_Init(0, 0) + MPI_Finalize(); }' >least.c
     mpicc -Wl,--as-needed -o least least.c $(pkg-config --cflags --libs mpitime)
@@ -39,6 +40,7 @@ needed_by() {
 }
 
 @test "the header is strict C11 and C++, and MPITIME_DISABLE needs no library" {
+    needs "Open MPI"
     echo '#include <mpitime.h>
         int main(void) {
             MPITIME_SCOPE("a"); MPITIME_SCOPE("b"); MPITIME_BEGIN("c"); MPITIME_END("c");

@@ -3,6 +3,7 @@
 load common
 
 @test "both forms and a linked program give one report with the same regions" {
+    needs "Open MPI"
     local program=("$PROGRAMS/regions" differing)
     job 0 mpitime -o outer.json mpirun -n 3 "${program[@]}"
     reports 1
@@ -20,6 +21,7 @@ load common
 }
 
 @test "a linked program is silent when off" {
+    needs "Open MPI"
     job 0 mpirun -n 2 "$PROGRAMS/regions" text_report
     [[ -z $stderr ]]
     OMPI_TIMING_ENABLE=1 job 0 mpirun -n 2 --mca mpitime_enable 0 "$PROGRAMS/regions" text_report
@@ -27,6 +29,7 @@ load common
 }
 
 @test "a flag beats --mca, which beats a parameter file" {
+    needs "Open MPI"
     mkdir .openmpi
     echo 'mpitime_timer = gettimeofday' >.openmpi/mca-params.conf
     job 0 mpitime mpirun -n 1 "$PROGRAMS/process" plain
@@ -38,12 +41,14 @@ load common
 }
 
 @test "a misspelt parameter gets one warning with the nearest name" {
+    needs "Open MPI"
     job 0 mpitime mpirun -n 3 --mca mpitime_timmer posix "$PROGRAMS/process" plain
     says_times 1 'no parameter mpitime_timmer'
     says 'Did you mean mpitime_timer?'
 }
 
 @test "the user's -x, LD_PRELOAD and MPMD arguments are intact" {
+    needs "Open MPI"
     local show=("$PROGRAMS/process" show_environment A LD_PRELOAD)
     job 0 mpitime -o r.json mpirun -n 1 -x 'A=one two' -x LD_PRELOAD=libm.so.6 "${show[@]}" : \
         -n 1 -x A=three "${show[@]}"
@@ -56,8 +61,9 @@ load common
 }
 
 @test "the user's own exec agent is chained, wherever it is set" {
+    needs "Open MPI"
     local show=(-n 1 "$PROGRAMS/process" show_environment A) name=orte_fork_agent prefix=OMPI flag=--mca
-    [[ $(mpitime info) == *"Open MPI v4"* ]] || name=odls_base_exec_agent prefix=PRTE flag=--prtemca
+    built_for "Open MPI v4" || name=odls_base_exec_agent prefix=PRTE flag=--prtemca
     job 0 env "${prefix}_MCA_$name=env A=variable" mpitime mpirun "${show[@]}"
     [[ $output == '0 A=variable' ]]
     says MPI_Barrier
@@ -76,12 +82,14 @@ load common
 }
 
 @test "a program's own arguments are not taken for the launcher's" {
+    needs "Open MPI"
     local words=(--mca orte_fork_agent env --mca mpitime_timer sundial)
     job 0 mpitime mpirun -n 1 --oversubscribe echo "${words[@]}" : -n 1 /bin/echo "${words[@]}"
     [[ ${lines[0]} == "${words[*]}" && ${lines[1]} == "${words[*]}" ]]
 }
 
 @test "programs are found as mpirun finds them" {
+    needs "Open MPI"
     mkdir elsewhere
     cp "$PROGRAMS/process" here
     cp "$PROGRAMS/process" elsewhere/there
@@ -103,7 +111,7 @@ END
     remote=(mpirun --mca plm_rsh_agent "$PWD/remote-shell" --mca plm_rsh_no_tree_spawn 1
         --mca if_base_do_not_resolve 1 --mca oob_tcp_if_include lo --mca btl 'self,tcp'
         --mca btl_tcp_if_include lo)
-    [[ $(mpitime info) == *"Open MPI v4"* ]] || skip "these options are those of Open MPI 4"
+    needs "Open MPI v4" # these options are those of Open MPI 4
 }
 
 @test "settings reach ranks on other nodes, with any characters in them" {
@@ -126,6 +134,7 @@ END
 }
 
 @test "a rank 0 that can't reach the command reports for itself, and its file stays" {
+    needs "Open MPI" # which then runs alone, under a launcher without an agent
     job 0 mpitime -o r.json mpirun.mpich -n 1 env -u PMI_RANK -u PMI_FD -u PMI_SIZE \
         MPITIME_PRIVATE_SUPERVISOR=gone "$PROGRAMS/process" plain
     reports 1

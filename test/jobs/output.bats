@@ -15,8 +15,8 @@ load common
     job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/regions" uneven
     holds r.json 'keys == ["advice", "efficiency", "format", "job", "ranks", "regions", "threads",
         "timer", "totals", "version", "warnings"] and .format == "mpitime" and .version == 1'
-    holds r.json '.job | keys == ["command", "complete", "id", "labels", "mpi", "mpitime", "nodes",
-        "overhead", "parameters", "phases", "predicted", "ranks", "start", "user", "wall"] and
+    holds r.json '.job | keys == ["before_init", "command", "complete", "id", "labels", "mpi", "mpitime", "nodes",
+        "overhead", "parameters", "phases", "predicted", "ranks", "start", "transports", "user", "wall"] and
         (.start | fromdate | near(now; 600)) and .command[1] == "uneven"'
     holds r.json 'row(["solve"]) | keys == ["bytes", "call", "calls", "efficiency", "kind", "path",
         "ranks", "self", "thread_time", "time"] and
@@ -33,6 +33,7 @@ load common
 }
 
 @test "a path that can't be written is refused before the job starts" {
+    needs "Open MPI"
     mkdir folder.json
     local path
     for path in missing/r.json folder.json /proc/r.json r.pdf 'r%x.json'; do
@@ -67,6 +68,7 @@ load common
 }
 
 @test "a path is resolved against the starting folder" {
+    needs "Open MPI"
     mkdir other
     job 0 mpitime -o outer.json mpirun -n 1 --wdir other "$PROGRAMS/process" move_away
     job 0 mpirun -n 1 mpitime -o inner.json "$PROGRAMS/process" move_away
@@ -84,6 +86,7 @@ load common
 }
 
 @test "report = line prints one line, and an archive gets each job or fails in silence" {
+    needs "Open MPI"
     mkdir site
     job 0 mpitime mpirun -n 2 --mca mpitime_report line --mca mpitime_archive "$PWD/site" \
         "$PROGRAMS/process" plain

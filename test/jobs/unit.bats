@@ -59,3 +59,11 @@ aarch64() {
 @test "unit, aarch64: the recorder on cntvct" {
     aarch64 recorder-real
 }
+
+@test "unit: rebinding" {
+    native rebinding
+}
+
+@test "unit, aarch64: rebinding" {
+    aarch64 rebinding
+}

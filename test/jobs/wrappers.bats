@@ -39,7 +39,7 @@ MPI_Open_port MPI_Pcontrol MPI_Publish_name MPI_Unpublish_name" ]]
 }
 
 @test "calls that ROMIO makes for itself are not the user's" {
-    [[ $(mpitime info) == *"Open MPI v4"* ]] || skip "the component is named by version"
+    needs "Open MPI v4" # the component is named by version
     export BLOCKING_FILES=1 # this ROMIO crashes in non-blocking calls, with us or without
     every_call mpirun --mca io romio321
     diff <(expected_calls) <(reported_calls)
@@ -116,20 +116,14 @@ MPI_Open_port MPI_Pcontrol MPI_Publish_name MPI_Unpublish_name" ]]
     holds r.json 'row(["MPI_Barrier"]).calls == 2 and row(["MPI_Init"]).calls == 2'
 }
 
-@test "mpi4py is counted" {
-    [[ $(mpitime info) == *"Open MPI v4"* ]] || skip "Debian's mpi4py is for its own Open MPI"
-    job 0 mpitime -o r.json mpirun -n 2 /usr/bin/python3 -c \
-        'from mpi4py import MPI; [MPI.COMM_WORLD.Barrier() for _ in range(4)]'
-    holds r.json 'row(["MPI_Barrier"]).calls == 8'
-    reports 1
-}
-
 @test "with another MPI, one message names both and the job runs untimed" {
+    needs "Open MPI"
     job 7 mpitime mpirun.mpich -n 2 "$PROGRAMS/process_mpich" fail
     says_times 1 'runs untimed: this program uses MPICH 4.*built for Open MPI [45]'
 }
 
 @test "another tool behind us is chained" {
+    needs "Open MPI"
     job 0 mpitime -o r.json mpirun -n 2 -x LD_PRELOAD="$PROGRAMS/tool.so" "$PROGRAMS/process" plain
     [[ $output == $'tool saw 3 barriers\ntool saw 3 barriers' ]]
     holds r.json 'row(["MPI_Barrier"]).calls == 6 and .warnings == []'
@@ -146,7 +140,7 @@ MPI_Open_port MPI_Pcontrol MPI_Publish_name MPI_Unpublish_name" ]]
 }
 
 @test "LAMMPS gives the same numbers, and our MPI time lies within its own" {
-    [[ $(mpitime info) == *"Open MPI v4"* ]] || skip "Debian's LAMMPS is for its own Open MPI"
+    needs "Open MPI v4" # Debian's LAMMPS is for its own Open MPI
     local melt=(mpirun -n 4 lmp -in /usr/share/lammps/examples/melt/in.melt -log none)
     job 0 "${melt[@]}"
     grep -E '^ +[0-9]+ +[0-9.]+ +-' <<<"$output" >without

@@ -11,7 +11,7 @@ HEADERS = $(wildcard *.h ../../include/*.h)
 
 unmodified = callbacks process
 programs = $(unmodified) every_call regions serial unwind late_loader hello_static \
-	plugin.so stand_in.so tool.so spy.so process_mpich process_asan
+	slow_component.so process_fixed plugin.so stand_in.so tool.so spy.so process_mpich process_asan
 all: $(addprefix $(OUT)/,$(programs))
 
 $(OUT):
@@ -30,7 +30,9 @@ $(OUT)/late_loader: late_loader.c | $(OUT)
 	$(CC) $(FLAGS) -o $@ $<
 $(OUT)/hello_static: late_loader.c | $(OUT)
 	$(CC) $(FLAGS) -static -o $@ $< 2>/dev/null
-$(OUT)/stand_in.so: stand_in.c | $(OUT)
+$(OUT)/process_fixed: process.c $(HEADERS) | $(OUT)
+	$(MPICC) $(FLAGS) -fno-pie -no-pie -Wl,-z,now -o $@ $< -lm
+$(OUT)/stand_in.so $(OUT)/slow_component.so: $(OUT)/%.so: %.c | $(OUT)
 	$(CC) $(FLAGS) -shared -fPIC -o $@ $<
 $(OUT)/%.so: %.c | $(OUT)
 	$(MPICC) $(FLAGS) -shared -fPIC -o $@ $<

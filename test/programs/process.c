@@ -1,6 +1,7 @@
 /* An unmodified program that lives and ends in various ways. Each rank makes 3 barriers first. */
 #include "scenario.h"
 
+#include <dlfcn.h>
 #include <fenv.h>
 #include <mpi.h>
 #include <sys/wait.h>
@@ -13,6 +14,17 @@ static const char *program;
 
 static void plain(void)
 {
+}
+
+static void by_pointer(void)
+{
+    int (*volatile barrier)(MPI_Comm) = MPI_Barrier;
+    barrier(MPI_COMM_WORLD);
+}
+
+static void load_late(void)
+{
+    REQUIRE(dlopen(arguments[0], RTLD_NOW));
 }
 
 static void fail(void)
@@ -130,7 +142,11 @@ int main(int argc, char **argv)
                                                 SCENARIO(be_spawned),
                                                 SCENARIO(time_ends),
                                                 SCENARIO(linger),
+                                                SCENARIO(by_pointer),
+                                                SCENARIO(load_late),
                                                 SCENARIO(finalize_unseen)};
+    const char *delay = getenv("DELAY");
+    nap(delay ? strtol(delay, NULL, 10) : 0);
     double start = now();
     MPI_Init(&argc, &argv);
     init_seconds = now() - start;

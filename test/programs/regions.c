@@ -95,6 +95,11 @@ static void failed_report(void)
     REQUIRE(mpitime_report(MPI_COMM_WORLD, "missing/report.json") == ENOENT && errno == EDOM);
 }
 
+static void partial_report(void)
+{
+    printf("%d\n", mpitime_report(MPI_COMM_WORLD, NULL) == ENOTCONN);
+}
+
 static void text_report(void)
 {
     visit("step", 1);
@@ -104,8 +109,9 @@ static void text_report(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        SCENARIO(uneven),    SCENARIO(differing), SCENARIO(many),          SCENARIO(sloppy),
-        SCENARIO(odd_names), SCENARIO(reports),   SCENARIO(failed_report), SCENARIO(text_report)};
+        SCENARIO(uneven),        SCENARIO(differing),   SCENARIO(many),
+        SCENARIO(sloppy),        SCENARIO(odd_names),   SCENARIO(reports),
+        SCENARIO(failed_report), SCENARIO(text_report), SCENARIO(partial_report)};
     visit("before init", 1);
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

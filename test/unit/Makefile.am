@@ -3,7 +3,8 @@ EXTRA_DIST += test/unit/cross test/unit/expected
 
 if WITH_UNIT_TESTS
 check_PROGRAMS = test/unit/timers test/unit/mca test/unit/recorder-slow test/unit/recorder-hot \
-	test/unit/recorder-limits test/unit/recorder-real test/unit/profile test/unit/report
+	test/unit/recorder-limits test/unit/recorder-real test/unit/profile test/unit/report \
+	test/unit/rebinding
 TESTS = $(check_PROGRAMS)
 unit-tests: $(check_PROGRAMS)
 
@@ -58,6 +59,11 @@ test_unit_recorder_limits_LDADD = $(unit_libraries)
 test_unit_recorder_real_SOURCES = $(unit_real) test/unit/recorder_real.c
 test_unit_recorder_real_CPPFLAGS = $(unit_cppflags)
 test_unit_recorder_real_LDADD = $(unit_libraries)
+
+test_unit_rebinding_SOURCES = $(unit_scripted) test/unit/rebinding.c
+test_unit_rebinding_CPPFLAGS = $(unit_cppflags)
+test_unit_rebinding_LDFLAGS = -Wl,-z,relro -Wl,-z,now
+test_unit_rebinding_LDADD = $(unit_libraries)
 
 test_unit_profile_SOURCES = $(unit_scripted) test/unit/profile_merge.c test/unit/profile_result.c
 test_unit_profile_CPPFLAGS = $(unit_cppflags)
