@@ -1,5 +1,6 @@
 /* Finds out which ranks run with mpitime. */
 #include "ompi/collect/roll_call.h"
+#include "ompi/startup/startup.h"
 #include "opal/record/session.h"
 #include "opal/util/environment.h"
 
@@ -13,6 +14,7 @@
 
 enum {
     MOST_RANGES = 12,
+    UNLIKELY_TAG = 32749, /* Open MPI sends with it, where a forgotten receive could match */
     NAP_NS = 100000,
     PMIX_DONE_AT_ONCE = -157
 };
@@ -24,18 +26,26 @@ static struct {
                size_t, struct mpitime_pmix_value **);
     int (*fence)(const struct mpitime_pmix_process *, size_t, const struct mpitime_pmix_info *,
                  size_t, void (*)(int, void *), void *);
-    int asked, absent;
+    int asked;
+    bool divided;
 } roll;
+
+static bool find_pmix(void)
+{
+    const char *job = mpitime_environment("PMIX_NAMESPACE");
+    if (job && !roll.fence) {
+        snprintf(roll.process.job, sizeof roll.process.job, "%s", job);
+        roll.get = dlsym(RTLD_DEFAULT, "PMIx_Get");
+        roll.fence = dlsym(RTLD_DEFAULT, "PMIx_Fence_nb");
+    }
+    return roll.get && roll.fence;
+}
 
 void mpitime_roll_call_answer(void)
 {
     int (*put)(uint8_t, const char *, struct mpitime_pmix_value *) =
         dlsym(RTLD_DEFAULT, "PMIx_Put");
-    const char *job = mpitime_environment("PMIX_NAMESPACE");
-    roll.get = dlsym(RTLD_DEFAULT, "PMIx_Get");
-    roll.fence = dlsym(RTLD_DEFAULT, "PMIx_Fence_nb");
-    if (!roll.answered && put && job && roll.get && roll.fence) {
-        snprintf(roll.process.job, sizeof roll.process.job, "%s", job);
+    if (!roll.answered && put && find_pmix()) {
         struct mpitime_pmix_value yes = {MPITIME_PMIX_BOOL, {.flag = true}};
         roll.answered = put(MPITIME_PMIX_GLOBAL, KEY, &yes) == 0;
     }
@@ -71,11 +81,15 @@ static int world_size(void)
 
 bool mpitime_roll_call_continue(int most)
 {
-    int size = roll.exchanged ? world_size() : 0;
+    /* A rank that opened an MPI session first has missed its chance to answer. If any other has
+     * answered, that one takes it to be off, and so it has to be. */
+    bool can_ask =
+        roll.answered ? roll.exchanged : mpitime_startup_sees_components() && find_pmix();
+    int size = can_ask ? world_size() : 0;
     for (; most > 0 && roll.asked < size && size > 1; most--) {
-        roll.absent += !is_on(roll.asked++);
+        roll.divided |= is_on(roll.asked++) != roll.answered;
     }
-    return roll.absent > 0;
+    return roll.divided;
 }
 
 static void warn_of_absent(const int *present, int count, int size)
@@ -129,7 +143,7 @@ static int create(const int *present, int count, MPI_Comm *comm)
     PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN); /* the program is done with it */
     PMPI_Comm_group(MPI_COMM_WORLD, &all);
     PMPI_Group_incl(all, count, present, &some);
-    int result = PMPI_Comm_create_group(MPI_COMM_WORLD, some, 0, comm);
+    int result = PMPI_Comm_create_group(MPI_COMM_WORLD, some, UNLIKELY_TAG, comm);
     PMPI_Group_free(&some);
     PMPI_Group_free(&all);
     return result == MPI_SUCCESS ? 0 : EIO;
@@ -137,6 +151,9 @@ static int create(const int *present, int count, MPI_Comm *comm)
 
 int mpitime_roll_call_gather(MPI_Comm *comm)
 {
+    if (!roll.answered) {
+        return ECANCELED;
+    }
     int size = world_size();
     int count = 0;
     int *present = calloc((size_t)size, sizeof *present);

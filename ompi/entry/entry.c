@@ -83,6 +83,9 @@ static void come_in(void *scope)
     char mpi[128];
     const struct mpitime_door *door = open_core(&error);
     if (door && !door->join_mpi()) {
+        if (mpitime_environment(MPITIME_VARIABLE_TRIAL)) {
+            mpitime_say_untimed(&(struct mpitime_error){"mpitime_enable is off"});
+        }
         return;
     }
     const struct mpitime_bridge *bridge =

@@ -12,6 +12,13 @@
 #include "opal/util/clock.h"
 #include "opal/util/warnings.h"
 
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    HEAD_START_NS = 200000000
+};
+
 static struct {
     bool has_result; /* on the rank that reports, while MPI tears down */
     int rank;
@@ -132,6 +139,15 @@ static void add_teardown(void)
     mpitime_result_free(&own);
 }
 
+/* When a rank exits with a failure, mpirun drops whatever the others print from then on. */
+static void let_the_report_out(int status, void *unused)
+{
+    (void)unused;
+    if (status != 0 && !mpitime_session_is_forked()) {
+        nanosleep(&(struct timespec){0, HEAD_START_NS}, NULL);
+    }
+}
+
 int mpitime_wrap_Finalize(void)
 {
     if (!mpitime_job.active || mpitime_job.in_finalize) {
@@ -144,6 +160,8 @@ int mpitime_wrap_Finalize(void)
     if (end.has_result) {
         add_teardown();
         deliver();
+    } else {
+        on_exit(let_the_report_out, NULL);
     }
     mpitime_region_leave(mpitime_bindings[MPITIME_CALL_Finalize].key);
     errno = saved;

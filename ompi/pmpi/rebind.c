@@ -61,7 +61,30 @@ void mpitime_wrappers_rebind(mpitime_function *const functions[MPITIME_CALL_COUN
     visit_objects(true);
 }
 
-void mpitime_wrappers_check_rebound(void)
+static bool has_large_counts(const struct mpitime_import *import, void *unused)
+{
+    (void)unused;
+    for (size_t call = 0; call < MPITIME_CALL_COUNT; call++) {
+        size_t length = strlen(mpitime_wrappers[call].name);
+        if (strncmp(import->name, mpitime_wrappers[call].name, length) == 0 &&
+            strcmp(import->name + length, "_c") == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void mpitime_wrappers_warn_of_gaps(void)
 {
     visit_objects(false);
+    /* A program that uses these tends to use nothing else, and would seem to do without MPI. */
+    for (const struct link_map *object = MPI_VERSION >= 4 ? mpitime_object_first() : NULL; object;
+         object = object->l_next) {
+        if (!mpitime_object_is_mpi(object) && !mpitime_object_is_fortran_binding(object) &&
+            !strstr(object->l_name, "libmpi") &&
+            mpitime_imports_visit(object, "MPI_", has_large_counts, NULL)) {
+            mpitime_session_warn("The program has MPI 4's large-count calls, such as MPI_Send_c. "
+                                 "Those are not timed, and count as compute.");
+        }
+    }
 }

@@ -35,8 +35,8 @@ struct mpitime_node *mpitime_call_enter_slowly(enum mpitime_call call, const voi
 void mpitime_wrappers_rebind(mpitime_function *const functions[MPITIME_CALL_COUNT],
                              bool everywhere);
 
-/* Warns of objects that the last such call could not have reached. */
-void mpitime_wrappers_check_rebound(void);
+/* Warns of objects whose MPI calls have not reached the wrappers. */
+void mpitime_wrappers_warn_of_gaps(void);
 
 /* Whether the object is MPI's library or one of its components, and not a language binding. */
 bool mpitime_object_is_mpi(const struct link_map *object);

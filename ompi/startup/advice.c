@@ -15,7 +15,10 @@ static const double least_cost = 0.010;     /* of a component that is worth drop
 static const double least_lateness = 0.050; /* less is the launcher's starting ranks in turn */
 
 /* These decline when a job happens not to need them, as vader does on one rank. */
-static const char *const indispensable[] = {"self", "sm", "vader", "tcp"};
+#define INDISPENSABLE " self sm vader tcp smcuda ob1 cm "
+
+/* Only ranks use these. Of other frameworks, mpirun and its daemons need what a rank declines. */
+#define DROPPABLE " btl mtl pml osc coll op hook accelerator "
 
 struct costly {
     char framework[32], name[64];
@@ -64,10 +67,9 @@ static bool may_drop(const struct mpitime_result *result, const struct costly *c
     char gone[sizeof kept + sizeof MPITIME_NOT_KEPT];
     snprintf(kept, sizeof kept, "%s %s", component->framework, component->name);
     snprintf(gone, sizeof gone, "%s" MPITIME_NOT_KEPT, kept);
-    for (size_t i = 0; i < MPITIME_COUNT(indispensable); i++) {
-        if (strcmp(component->name, indispensable[i]) == 0) {
-            return false;
-        }
+    if (mpitime_is_one_of(component->name, INDISPENSABLE) ||
+        !mpitime_is_one_of(component->framework, DROPPABLE)) {
+        return false;
     }
     return !mpitime_strings_contain(&result->components, kept) &&
            !mpitime_strings_contain(&result->components, gone) &&
@@ -198,10 +200,12 @@ static void advise_dropping(struct mpitime_result *result)
     }
     struct mpitime_buffer text = {0};
     if (dropped > 0 && settings.length < sizeof result->job.advice->settings) {
-        mpitime_buffer_printf(
-            &text, "MPI_Init spent %s on %s that declined on every rank: %s. That was measured on ",
-            mpitime_word_seconds(saves).text, dropped > 1 ? "components" : "a component",
-            mpitime_buffer_string(&names));
+        mpitime_buffer_printf(&text,
+                              "MPI_Init spent %s on %s that declined or went unused on every rank: "
+                              "%s. That was measured on ",
+                              mpitime_word_seconds(saves).text,
+                              dropped > 1 ? "components" : "a component",
+                              mpitime_buffer_string(&names));
         add_hosts(&text, result);
         mpitime_buffer_printf(
             &text, "; other nodes may have the device. To skip %s:", dropped > 1 ? "them" : "it");

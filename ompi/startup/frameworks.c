@@ -42,7 +42,7 @@ static size_t size_of(const char *class_name)
     return class ? class->size : 0;
 }
 
-bool mpitime_frameworks_start(void)
+void mpitime_frameworks_start(void)
 {
     seen.object_size = size_of("opal_object_t_class");
     seen.item_size = size_of("opal_list_item_t_class");
@@ -50,7 +50,6 @@ bool mpitime_frameworks_start(void)
                   strstr(MPITIME_MPI_VERSION, "Open MPI v5.")) &&
                  seen.object_size > 0 && seen.item_size >= seen.object_size + 2 * sizeof(void *) &&
                  size_of("mca_base_component_list_item_t_class") == seen.item_size + sizeof(void *);
-    return seen.known;
 }
 
 bool mpitime_startup_sees_components(void)
@@ -121,12 +120,6 @@ static uintptr_t time_query(const struct mpitime_probe *probe, uintptr_t *words)
     return status;
 }
 
-static bool is_one_of(const char *name, const char *list)
-{
-    const char *found = strstr(list, name);
-    return found && found[-1] == ' ' && found[strlen(name)] == ' ';
-}
-
 static void plant(void *slot, mpitime_probe_handler *handle, const char *stage,
                   struct component *component)
 {
@@ -150,9 +143,9 @@ static void probe_component(struct mpitime_mca_component *descriptor)
     plant(&descriptor->open, time_consent, "open", component);
     plant(&descriptor->close, time_stage, "close", component);
     plant(&descriptor->query, time_query, "query", component);
-    if (is_one_of(descriptor->framework, " btl mtl pml bml ")) {
+    if (mpitime_is_one_of(descriptor->framework, " btl mtl pml bml ")) {
         plant(&selectable->init, time_offer, "init", component);
-    } else if (is_one_of(descriptor->framework, " coll osc ")) {
+    } else if (mpitime_is_one_of(descriptor->framework, " coll osc ")) {
         plant(&selectable->init, time_consent, "init", component);
     }
     if (strcmp(descriptor->framework, "coll") == 0) {

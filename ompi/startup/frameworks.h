@@ -7,7 +7,7 @@
 #pragma GCC visibility push(hidden)
 
 /* Checks that this is an Open MPI whose layouts we know. If not, nothing below may be used. */
-bool mpitime_frameworks_start(void);
+void mpitime_frameworks_start(void);
 
 /* Handlers: for mca_base_framework_register, _open and _close, whose probes are named for the verb;
  * and for mca_base_component_repository_open. */

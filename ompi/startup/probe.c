@@ -20,8 +20,8 @@ typedef uintptr_t word_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uint
     SIXTY_FOUR(X, n##0)                                                                            \
     SIXTY_FOUR(X, n##1)                                                                            \
     SIXTY_FOUR(X, n##2)                                                                            \
-    SIXTY_FOUR(X, n##3) SIXTY_FOUR(X, n##4) SIXTY_FOUR(X, n##5) SIXTY_FOUR(X, n##6)                \
-        SIXTY_FOUR(X, n##7)
+    SIXTY_FOUR(X, n##3)                                                                            \
+    SIXTY_FOUR(X, n##4) SIXTY_FOUR(X, n##5) SIXTY_FOUR(X, n##6) SIXTY_FOUR(X, n##7)
 #define ALL_NUMBERS(X) FIVE_TWELVE(X, 00) FIVE_TWELVE(X, 01)
 
 enum {

@@ -7,6 +7,18 @@
 /* The step in which a rank waits for the others to get as far. */
 #define MPITIME_FENCE_NAME "fence: " MPITIME_WAITING_NAME
 
+/* Each word of `list` has a blank on either side. */
+static inline bool mpitime_is_one_of(const char *word, const char *list)
+{
+    size_t length = strlen(word);
+    for (const char *blank = list; blank[0] && blank[1]; blank = strchr(blank + 1, ' ')) {
+        if (strncmp(blank + 1, word, length) == 0 && blank[1 + length] == ' ') {
+            return true;
+        }
+    }
+    return false;
+}
+
 #pragma GCC visibility push(hidden)
 
 /* Plants the probes, if it has not yet, and times the steps of the calling thread. */

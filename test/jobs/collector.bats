@@ -34,7 +34,7 @@ load common
     job 0 mpitime -o r.json mpirun -n 4 "$PROGRAMS/regions" differing
     holds r.json '[row(["alpha"]), row(["beta"]), row(["gamma"]) | [.ranks, .calls]] == [[4, 10], [4, 10], [4, 10]]'
     holds r.json 'row(["checkpoint", "alpha"]) | .ranks == 1 and .calls == 5 and .time.max_rank == 2'
-    holds r.json '.totals | map([.name, .ranks, .calls]) == [["alpha", 4, 15]]'
+    holds r.json '.totals | map(select(.kind != "runtime") | [.name, .ranks, .calls]) == [["alpha", 4, 15]]'
     says 'checkpoint (1 of 4 ranks)'
 }
 

@@ -42,6 +42,7 @@ load common
 @test "a static program gets a message, and runs" {
     job 3 mpitime "$PROGRAMS/hello_static"
     says 'statically linked'
+    needs "Open MPI" # whose agent sees each rank's program
     job 3 mpitime mpirun -n 2 "$PROGRAMS/hello_static"
     says_times 1 'statically linked'
 }

@@ -23,6 +23,12 @@ needs() {
     built_for "$1" || skip "needs $1"
 }
 
+# Debian turns off the one-sided component that works without a fast network.
+allow_windows() {
+    export OMPI_MCA_osc=^ucx
+    ! built_for "Open MPI v4" || export OMPI_MCA_osc=sm,pt2pt
+}
+
 # job STATUS COMMAND...: sets $output and $stderr.
 job() {
     run "-$1" --separate-stderr "${@:2}"

@@ -45,8 +45,7 @@ ON=(--mca mpitime_enable 1 --mca mpitime_output r.json)
 
 @test "by the component, every call has the count and bytes that it has by the launcher" {
     install_component
-    export OMPI_MCA_osc=^ucx,rdma OMPI_MCA_btl=self,vader
-    built_for "Open MPI v4" || export OMPI_MCA_osc=^ucx
+    allow_windows
     local calls='[.regions[] | select(.kind == "mpi" and .path != ["MPI_Win_test"]) | [.path, .calls, .bytes]] | sort'
     job 0 mpirun -n 3 "${ON[@]}" "$PROGRAMS/every_call"
     job 0 mpitime -o launcher.json mpirun -n 3 "$PROGRAMS/every_call"
@@ -113,6 +112,25 @@ ON=(--mca mpitime_enable 1 --mca mpitime_output r.json)
         -n 1 env OMPI_MCA_mpitime_enable=0 "$PROGRAMS/regions" partial_report
     [[ $(sort <<<"$output") == $'0\n1' ]]
     says 'off on rank 1.'
+}
+
+@test "a rank that opens a session before MPI_Init hangs no job" {
+    needs "Open MPI v5"
+    echo '#include <mpi.h>
+        int main(int argc, char **argv) {
+            MPI_Session session;
+            if (argc > 1) MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
+            MPI_Init(0, 0);
+            MPI_Barrier(MPI_COMM_WORLD);
+            MPI_Finalize();
+            return argc > 1 ? MPI_Session_finalize(&session) : 0;
+        }' >session.c
+    mpicc -o session session.c
+    job 0 mpitime -o r.json mpirun --timeout 20 -n 2 ./session first
+    holds r.json 'row(["MPI_Barrier"]).calls == 2'
+    install_component
+    job 0 mpirun --timeout 20 "${ON[@]}" -n 1 ./session first : -n 1 ./session
+    says 'off on rank 0.'
 }
 
 @test "without a full exchange there is no roll call, and nobody is taken to be off" {

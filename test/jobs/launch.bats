@@ -157,8 +157,9 @@ END
 }
 
 @test "a job that aborts keeps its status, and its result says that it is incomplete" {
-    job 9 mpitime -o r.json mpirun -n 2 "$PROGRAMS/process" abort_job
-    says 'ended before all its ranks reached MPI_Finalize'
+    # Through a file, since prterun ends its message with a null byte.
+    job 9 sh -c '"$@" 2>text' sh mpitime -o r.json mpirun -n 2 "$PROGRAMS/process" abort_job
+    grep -aq 'ended before all its ranks reached MPI_Finalize' text
     holds r.json '.job | .complete == false and .ranks == 2 and .wall > 0 and .phases.compute == null'
 }
 
@@ -185,6 +186,7 @@ END
 }
 
 @test "a spawned job has its own report and file" {
+    needs "Open MPI" # Debian's MPICH can't spawn
     job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/process" spawn
     reports 2
     holds r.json '.job.ranks == 2 and row(["MPI_Comm_spawn"]).calls == 2'
@@ -208,8 +210,12 @@ END
 
 @test "a job without MPI_Init ends, and gets its wall time" {
     job 0 mpitime -o r.json mpirun -n 2 true
-    reports 1
-    holds r.json '.job.wall > 0 and .regions == [] and .efficiency.parallel == null'
+    if built_for "Open MPI"; then
+        reports 1
+        holds r.json '.job.wall > 0 and .regions == [] and .efficiency.parallel == null'
+    else
+        says 'mpirun ran for'
+    fi
     job 0 mpirun -n 2 mpitime -o inner.json true
     reports 2
     [[ $(find . -name 'inner*.json' | wc -l) == 2 ]]
@@ -229,6 +235,7 @@ END
 }
 
 @test "a program built with AddressSanitizer still runs" {
+    ! built_for "Open MPI v5" || skip "UCX crashes under AddressSanitizer, with us or without"
     ASAN_OPTIONS=detect_leaks=0 job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/process_asan" plain
     holds r.json 'row(["MPI_Barrier"]).calls == 6'
 }

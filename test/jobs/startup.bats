@@ -122,6 +122,21 @@ add_snail() {
     add_snail btl
     SLOW_STAGE=load job 0 mpitime tune -- mpirun -n 1 --mca btl self,snail "$PROGRAMS/process" plain
     [[ $output == *'x faster'*'btl = self'* && $output != *snail* ]]
+    SLOW_STAGE=load job 125 mpitime tune -- mpirun -n 1 env OMPI_MCA_btl=self,snail "$PROGRAMS/process" plain
+    says 'btl=self did not reach the ranks'
+}
+
+@test "what only mpirun needs is not advised against, however slowly it loads" {
+    needs "Open MPI v4" # whose ranks load the launcher's components too
+    echo '#include <dlfcn.h>
+        #include <string.h>
+        #include <unistd.h>
+        void *dlopen(const char *name, int flags) {
+            usleep(name && strstr(name, "mca_state_hnp") ? 50000 : 0);
+            return ((void *(*)(const char *, int))dlsym(RTLD_NEXT, "dlopen"))(name, flags);
+        }' | gcc -x c -D_GNU_SOURCE -shared -fPIC -o slow.so -
+    job 0 mpitime -o r.json mpirun -n 1 -x LD_PRELOAD="$PWD/slow.so" "$PROGRAMS/process" plain
+    holds r.json "$STEPS"'step("state hnp: load").time.max >= 0.05 and (.advice | tostring | test("hnp") | not)'
 }
 
 @test "tune says when there is nothing to gain, or nothing to measure" {
@@ -129,7 +144,10 @@ add_snail() {
     [[ $output == 'There is nothing to gain'* && ! -e tuned.conf ]]
     job 125 mpitime tune -- mpirun -n 1 true
     says 'no MPI_Init was timed'
-    job 125 mpitime tune -o missing/tuned.conf -- touch ran
+    job 125 mpitime tune -o missing/tuned.conf -- mpirun -n 1 touch ran
+    job 125 mpitime tune -- touch ran
+    says 'a script would go on'
+    job 125 mpitime tune -- mpirun -n 1 env OMPI_MCA_mpitime_enable=0 "$PROGRAMS/process" run_shell 'touch ran'
     job 125 mpitime tune
     [[ ! -e ran ]]
 }

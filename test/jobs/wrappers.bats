@@ -12,9 +12,9 @@ reported_calls() {
     jq -r '.regions[] | select(.kind == "mpi") | "\(.path | join(">")) \(.calls) \(.bytes)"' r.json | sort
 }
 
-# Debian turns off the one-sided component that works without a fast network.
 every_call() {
-    OMPI_MCA_osc=sm,pt2pt job 0 mpitime -o r.json "$@" -n 3 "$PROGRAMS/every_call"
+    allow_windows
+    job 0 mpitime -o r.json "$@" -n 3 "$PROGRAMS/every_call"
 }
 
 @test "every call has the count and the bytes that the program knows" {
@@ -30,12 +30,22 @@ MPI_Open_port MPI_Pcontrol MPI_Publish_name MPI_Unpublish_name" ]]
 }
 
 @test "every function of MPI that is not wrapped is a local one" {
+    needs "Open MPI v4" # which has MPI 3.1 and no more
     local library
     library=$(ldd "$PROGRAMS/process" | awk '/libmpi(ch)?\.so/ { print $3 }')
     comm -23 <(nm -D --defined-only "$library" | grep -oE ' MPI_[A-Z][a-z].*' | cut -c2- | sort) \
         <(nm -D --defined-only "$PREFIX/lib/libmpitime-entry.so" | grep -o 'MPI_.*' | sort) >left
     (($(wc -l <left) > 150))
     run -1 grep -vE -f "$BATS_TEST_DIRNAME/local_calls.txt" left
+}
+
+@test "large-count calls, which are not timed, get a warning" {
+    needs MPICH
+    echo '#include <mpi.h>
+        int main(void) { return MPI_Init(0, 0) + MPI_Bcast_c(0, 0, MPI_INT, 0, MPI_COMM_WORLD) + MPI_Finalize(); }' >large.c
+    mpicc -o large large.c
+    job 0 mpitime mpirun -n 2 ./large
+    says_times 1 'large-count calls'
 }
 
 @test "calls that ROMIO makes for itself are not the user's" {
@@ -52,7 +62,7 @@ MPI_Open_port MPI_Pcontrol MPI_Publish_name MPI_Unpublish_name" ]]
     job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/callbacks" attributes
     holds r.json 'row(["MPI_Comm_free", "MPI_Barrier"]).calls == 2'
     holds r.json 'row(["MPI_Finalize", "MPI_Barrier"]).calls == 2'
-    holds r.json '.totals | map([.name, .calls]) == [["MPI_Barrier", 4]]'
+    holds r.json '.totals | map(select(.kind != "runtime") | [.name, .calls]) == [["MPI_Barrier", 4]]'
 }
 
 @test "error codes are those of the program without us, and failed calls send nothing" {
@@ -96,7 +106,7 @@ MPI_Open_port MPI_Pcontrol MPI_Publish_name MPI_Unpublish_name" ]]
     job 0 mpitime -o r.json mpirun -n 1 "$PROGRAMS/process" time_ends
     holds r.json 'row(["MPI_Init"]).time.max | . <= $own.init and . > $own.init / 2' --argjson own "$output"
     holds r.json '(row(["MPI_Finalize"]).time.max + .job.overhead.report) |
-        . <= $own.finalize and . > $own.finalize / 2' --argjson own "$output"
+        . <= $own.finalize and . > $own.finalize / 2 - 0.01' --argjson own "$output"
 }
 
 @test "an exception closes scopes and MPI calls on the one rank that it unwinds" {

@@ -172,13 +172,18 @@ void preload_entry(const char *entry)
     struct mpitime_buffer value = {0};
     preload_list(&value, entry, getenv("LD_PRELOAD"));
     setenv("LD_PRELOAD", mpitime_buffer_string(&value), true);
+    mpitime_buffer_free(&value);
+    preload_allow();
+}
 
-    /* AddressSanitizer ends a program in which any library comes before its own. Ours replaces
-     * nothing that it does. */
+/* AddressSanitizer ends a program in which any library comes before its own. Ours replaces nothing
+ * that it does. */
+void preload_allow(void)
+{
+    struct mpitime_buffer value = {0};
     static const char allowance[] = "verify_asan_link_order=0";
     const char *old = mpitime_environment("ASAN_OPTIONS");
     if (!old || !strstr(old, allowance)) {
-        value.length = 0;
         mpitime_buffer_printf(&value, "%s%s%s", old ? old : "", old ? ":" : "", allowance);
         setenv("ASAN_OPTIONS", mpitime_buffer_string(&value), true);
     }

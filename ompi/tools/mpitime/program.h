@@ -34,6 +34,9 @@ void preload_list(struct mpitime_buffer *out, const char *entry, const char *old
 /* Sets the environment so that programs load the entry library. */
 void preload_entry(const char *entry);
 
+/* The part of that which makes sanitized programs put up with it. */
+void preload_allow(void);
+
 /* Marks this process, through any exec, as the one that the command started. */
 void mark_started(bool supervised);
 

@@ -87,6 +87,7 @@ static char **prepare(const struct installation *installation, enum launcher lau
         return words;
     }
     if (launcher == LAUNCHER_HYDRA) {
+        preload_allow();
         return launcher_hydra_words(installation, settings, words);
     }
     MPITIME_EACH_STRING (setting, settings) {

@@ -10,6 +10,7 @@
 #include "opal/util/number.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -18,7 +19,8 @@
 enum {
     RUNS = 3,        /* before, and again after */
     MOST_ROUNDS = 3, /* dropping one component may bring the cost of another to light */
-    LONGEST_RUN_S = 300
+    LONGEST_RUN_S = 300,
+    GRACE_S = 10
 };
 
 /* Less is within the noise of starting a job. */
@@ -27,6 +29,7 @@ static const double least_gain = 0.005;
 struct tuning {
     char **words;
     char result_path[PATH_MAX];
+    bool overridden;
     struct mpitime_buffer settings; /* a list of "name=value", the later winning */
 };
 
@@ -59,7 +62,6 @@ static _Noreturn void become_trial(const struct tuning *tuning)
         dup2(nothing, STDOUT_FILENO);
         setenv(MPITIME_VARIABLE_TRIAL, "1", true);
         setenv(MPITIME_PARAMETER_VARIABLE_PREFIX "archive", "", true);
-        alarm(LONGEST_RUN_S); /* for a program that never reaches our MPI_Init */
         execv("/proc/self/exe", words);
     }
     _exit(EXIT_TROUBLE);
@@ -76,17 +78,33 @@ static double init_seconds(const struct mpitime_profile *profile)
     return MPITIME_UNMEASURED;
 }
 
+static void interrupt(int number)
+{
+    (void)number;
+}
+
+/* The limit is for a program that never reaches our MPI_Init. */
+static int wait_for(pid_t child)
+{
+    int status = -1;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
+    alarm(LONGEST_RUN_S);
+    for (int ending = SIGTERM; waitpid(child, &status, 0) < 0 && errno == EINTR; ending = SIGKILL) {
+        kill(child, ending);
+        alarm(GRACE_S);
+    }
+    alarm(0);
+    return status;
+}
+
 /* The seconds of MPI_Init, or MPITIME_UNMEASURED after a message. */
 static double try_once(const struct tuning *tuning, struct mpitime_result *result)
 {
-    int status = -1;
     pid_t child = fork();
     if (child == 0) {
         become_trial(tuning);
     }
-    if (child > 0) {
-        waitpid(child, &status, 0);
-    }
+    int status = child > 0 ? wait_for(child) : -1;
     struct mpitime_error error;
     mpitime_result_free(result);
     bool readable = read_result(tuning->result_path, result, &error) == 0;
@@ -123,14 +141,26 @@ static bool measure(const struct tuning *tuning, const char *label, struct findi
     return true;
 }
 
-/* Returns whether there was any. */
+/* Returns whether there was any that is new. */
 static bool take_advice(struct tuning *tuning, const struct mpitime_job *job)
 {
     size_t before = tuning->settings.length;
+    struct mpitime_buffer advised = {0};
     for (size_t i = 0; i < job->advice_count; i++) {
-        mpitime_advice_list(&job->advice[i], "", &tuning->settings);
+        mpitime_advice_list(&job->advice[i], "", &advised);
     }
-    return tuning->settings.length > before;
+    MPITIME_EACH_STRING (setting, &advised) {
+        if (mpitime_strings_contain(&tuning->settings, setting)) {
+            mpitime_say("%s did not reach the ranks: something sets it after us, such as -x or a "
+                        "wrapper script",
+                        setting);
+            tuning->overridden = true;
+        } else {
+            mpitime_strings_add(&tuning->settings, setting);
+        }
+    }
+    mpitime_buffer_free(&advised);
+    return !tuning->overridden && tuning->settings.length > before;
 }
 
 static bool have_same_transports(const struct mpitime_result *one,
@@ -247,6 +277,17 @@ int command_tune(char **words)
         mpitime_say("tune needs a job, as in `mpitime tune -- mpirun -n 2 ./app`");
         return EXIT_TROUBLE;
     }
+    char launcher[PATH_MAX];
+    int status = program_find(options.operands[0], false, launcher);
+    if (status != 0) {
+        return status;
+    }
+    if (launcher_of(launcher) == LAUNCHER_NONE) {
+        mpitime_say("tune needs mpirun, mpiexec or srun itself, not %s: a script would go on as if "
+                    "the job had run",
+                    options.operands[0]);
+        return EXIT_TROUBLE;
+    }
     if (write_file(path, NULL) != 0) {
         return EXIT_TROUBLE;
     }
@@ -264,5 +305,5 @@ int command_tune(char **words)
          round++) {
         measured = measure(&tuning, "after", &after);
     }
-    return measured ? conclude(&tuning, &before, &after, path) : EXIT_TROUBLE;
+    return measured && !tuning.overridden ? conclude(&tuning, &before, &after, path) : EXIT_TROUBLE;
 }

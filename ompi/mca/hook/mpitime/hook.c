@@ -13,6 +13,7 @@
 #include "opal/util/environment.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 
 extern struct mpitime_mca_hook mca_hook_mpitime_component;
 
@@ -69,6 +70,8 @@ static bool may_be_on(void)
 static void come_in(void *scope)
 {
     static char mpi[128];
+    /* The entry library has been here first, perhaps of an installation for another Open MPI. */
+    tried |= dlopen(MPITIME_MPI_SIDE_SONAME, RTLD_LAZY | RTLD_NOLOAD) != NULL;
     if (!tried) {
         tried = true;
         struct mpitime_error error;
@@ -84,6 +87,9 @@ static void come_in(void *scope)
             bridge = mpitime_bridge_load(door, scope, mpi, sizeof mpi, &error);
         }
         if (!bridge && *mpi) { /* a library that is missing is the site's affair, not the user's */
+            size_t length = strlen(error.text);
+            snprintf(error.text + length, sizeof error.text - length,
+                     ", and install its component");
             mpitime_say_untimed(&error);
         }
     }
