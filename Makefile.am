@@ -6,7 +6,7 @@ warnings = -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-pro
 	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-format-truncation -Wno-unknown-warning-option \
 	$(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/include
-AM_CFLAGS = -std=gnu11 -fno-semantic-interposition $(warnings)
+AM_CFLAGS = -std=gnu11 -fno-semantic-interposition -fno-plt $(warnings)
 
 # Our libraries hold threads' destructors and MPI's callbacks, so they must never be unloaded.
 # They are bound at once, since lazy binding takes kilobytes of whatever stack it happens on.

@@ -79,10 +79,11 @@ static void come_in(void *scope)
         return;
     }
     entry.saw_init = true;
+    uint64_t called = mpitime_clock_date();
     struct mpitime_error error;
     char mpi[128];
     const struct mpitime_door *door = open_core(&error);
-    if (door && !door->join_mpi()) {
+    if (door && !door->join_mpi(called)) {
         if (mpitime_environment(MPITIME_VARIABLE_TRIAL)) {
             mpitime_say_untimed(&(struct mpitime_error){"mpitime_enable is off"});
         }

@@ -59,7 +59,7 @@ static int initialize(enum mpitime_call call, int *argc, char ***argv, int requi
         mpitime_job.in_finalize) { /* the program's mistake, for MPI to tell */
         return pass_on(call, argc, argv, required, provided);
     }
-    mpitime_session_mark_init_start();
+
     mpitime_startup_watch();
     mpitime_region_enter(mpitime_bindings[call].key);
     int result = pass_on(call, argc, argv, required, provided);

@@ -62,12 +62,24 @@ static const struct target {
     STEP(mca_coll_base_comm_select),
 };
 
+/* A quick test that turns most of MPI's thousands of imports away: a bit for each target's hash. */
+static uint64_t sieve[16];
+
+static uint32_t sieve_bit(const char *symbol)
+{
+    return mpitime_hash_text(symbol, strlen(symbol)) % (64 * MPITIME_COUNT(sieve));
+}
+
 static bool probe_import(const struct mpitime_import *import, void *context)
 {
     (void)context;
+    uint32_t bit = sieve_bit(import->name);
+    if (!(sieve[bit / 64] >> bit % 64 & 1)) {
+        return false;
+    }
     for (const struct target *target = targets; target < targets + MPITIME_COUNT(targets);
          target++) {
-        if (import->name[0] == target->symbol[0] && strcmp(import->name, target->symbol) == 0 &&
+        if (strcmp(import->name, target->symbol) == 0 &&
             (!target->reads_layouts || mpitime_startup_sees_components())) {
             void *bound = mpitime_import_target(import);
             mpitime_probe_plant(
@@ -101,6 +113,10 @@ void mpitime_startup_watch(void)
     int saved = errno;
     if (!planted) {
         planted = true;
+        for (size_t i = 0; i < MPITIME_COUNT(targets); i++) {
+            uint32_t bit = sieve_bit(targets[i].symbol);
+            sieve[bit / 64] |= UINT64_C(1) << bit % 64;
+        }
         mpitime_frameworks_start();
         probe_objects(mpitime_object_first());
         dlerror();

@@ -79,7 +79,8 @@ bool mpitime_imports_visit(const struct link_map *object, const char *prefix,
         for (size_t i = first; relocations && i < count; i++) {
             const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
             if (!is_call_slot(ELF64_R_TYPE(relocations[i].r_info)) ||
-                strncmp(names + symbol->st_name, prefix, prefix_length) != 0) {
+                (*prefix && (names[symbol->st_name] != *prefix ||
+                             strncmp(names + symbol->st_name, prefix, prefix_length) != 0))) {
                 continue;
             }
             /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
@@ -95,8 +96,7 @@ bool mpitime_imports_visit(const struct link_map *object, const char *prefix,
 }
 
 struct search {
-    uintptr_t address;
-    uintptr_t base; /* of the object that holds it */
+    uintptr_t address, page;
     bool found, writable, sealed;
 };
 
@@ -104,14 +104,13 @@ static int search_object(struct dl_phdr_info *object, size_t size, void *context
 {
     (void)size;
     struct search *search = context;
-    uintptr_t page = (uintptr_t)getpagesize();
-    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+    uintptr_t page = search->page;
+    for (size_t i = 0; search->address >= object->dlpi_addr && i < object->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &object->dlpi_phdr[i];
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;
         uintptr_t end = start + segment->p_memsz;
         if (segment->p_type == PT_LOAD && search->address >= start && search->address < end) {
             search->found = true;
-            search->base = object->dlpi_addr;
             search->writable = segment->p_flags & PF_W;
         } else if (segment->p_type == PT_GNU_RELRO) { /* the loader seals whole pages only */
             search->sealed |= search->address >= (start & -page) && search->address < (end & -page);
@@ -122,17 +121,17 @@ static int search_object(struct dl_phdr_info *object, size_t size, void *context
 
 void *mpitime_import_target(const struct mpitime_import *import)
 {
-    /* A slot that waits to be bound leads to the object's own PLT. */
-    struct search search = {.address = (uintptr_t)*import->slot};
-    dl_iterate_phdr(search_object, &search);
-    return search.found && search.base != import->object->l_addr ? *import->slot : NULL;
+    /* A slot that waits to be bound leads to the object's own PLT, and code comes before data. */
+    uintptr_t target = (uintptr_t)*import->slot;
+    bool own = target >= import->object->l_addr && target < (uintptr_t)import->object->l_ld;
+    return own ? NULL : *import->slot;
 }
 
 int mpitime_object_write(void **slot, void *value)
 {
-    struct search search = {.address = (uintptr_t)slot};
-    dl_iterate_phdr(search_object, &search);
     size_t size = (size_t)getpagesize();
+    struct search search = {.address = (uintptr_t)slot, .page = size};
+    dl_iterate_phdr(search_object, &search);
     char *page = (char *)slot - search.address % size;
     if (!search.writable) {
         return EFAULT;

@@ -73,11 +73,22 @@ void mpitime_site_phase_end(void)
     }
 }
 
+/* An address mostly holds the name that it held before, and comparing beats hashing. */
+MPITIME_HOT uint32_t find_made_name(struct mpitime_lane *lane, const char *name)
+{
+    uint32_t *recent =
+        &lane->recent_names[mpitime_hash_word((uintptr_t)name) % MPITIME_RECENT_NAMES];
+    if (!*recent || strcmp(mpitime_key_record(*recent)->text, name) != 0) {
+        *recent = mpitime_name_find(name, MPITIME_KIND_USER);
+    }
+    return *recent;
+}
+
 void mpitime_begin(const char *name)
 {
     struct mpitime_lane *lane = mpitime_thread_lane;
     if (mpitime_lane_is_hot(lane) && name &&
-        mpitime_region_try_enter(lane, mpitime_name_find(name, MPITIME_KIND_USER))) {
+        mpitime_region_try_enter(lane, find_made_name(lane, name))) {
         return;
     }
     if (MPITIME_IS_ON_()) {

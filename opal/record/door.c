@@ -40,8 +40,9 @@ static bool is_relieved(void)
     return poll(&(struct pollfd){mpitime_file_kept(&knocker), POLLIN, 0}, 1, 0) > 0;
 }
 
-static bool join_mpi(void)
+static bool join_mpi(uint64_t date)
 {
+    mpitime_session_mark_init_start(date);
     joined_mpi = true;
     mpitime_file_release(&knocker);
     relieve_ancestor();

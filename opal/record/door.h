@@ -20,8 +20,9 @@ struct mpitime_door {
     /* Gives a parameter the value that Open MPI has found for it, which beats only the files. */
     void (*suggest)(const char *parameter, const char *value);
 
-    /* The process is entering MPI_Init, so any report is MPI's. Returns whether we are on. */
-    bool (*join_mpi)(void);
+    /* The process called MPI_Init at `date`, or 0 if that was not seen, so any report is MPI's.
+     * Returns whether we are on. */
+    bool (*join_mpi)(uint64_t date);
 
     /* We can't work with this MPI. */
     void (*stop)(void);

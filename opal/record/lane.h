@@ -21,7 +21,8 @@ enum mpitime_detour {
 
 enum {
     MPITIME_MOST_STRAGGLERS = 64,
-    MPITIME_MOST_GHOSTS = 16
+    MPITIME_MOST_GHOSTS = 16,
+    MPITIME_RECENT_NAMES = 64
 };
 
 /* A call that was still open when its parent ended. It has been counted up to then, and gets the
@@ -67,6 +68,7 @@ struct mpitime_lane {
     struct mpitime_excess excess[2]; /* the user's regions, and the rest */
     uint32_t ghost_count;
     struct mpitime_ghost ghosts[MPITIME_MOST_GHOSTS];
+    uint32_t recent_names[MPITIME_RECENT_NAMES]; /* keys, by the address of a run-time name */
     uint32_t straggler_count;
     struct mpitime_straggler stragglers[MPITIME_MOST_STRAGGLERS];
 };

@@ -175,9 +175,11 @@ static void mark(uint64_t *moment, uint64_t *ticks)
     }
 }
 
-void mpitime_session_mark_init_start(void)
+void mpitime_session_mark_init_start(uint64_t date)
 {
-    session.init_start = mpitime_clock_now();
+    if (date >= session.date) {
+        session.init_start = session.start + (date - session.date);
+    }
 }
 
 void mpitime_session_mark_init(void)

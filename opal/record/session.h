@@ -22,8 +22,8 @@ bool mpitime_session_annotate(void);
 /* Adds a warning to this process's reports. */
 void mpitime_session_warn(const char *format, ...) MPITIME_PRINTF(1);
 
-/* MPI_Init is being entered. */
-void mpitime_session_mark_init_start(void);
+/* MPI_Init was called at `date`, before we took time to load. 0 is ignored. */
+void mpitime_session_mark_init_start(uint64_t date);
 
 /* On the thread that called them: MPI_Init has returned, and MPI_Finalize is being entered. */
 void mpitime_session_mark_init(void);

@@ -83,7 +83,7 @@ static void come_in(void *scope)
                 door->suggest(mpitime_parameters[id].name, values[id]);
             }
         }
-        if (door && door->join_mpi()) {
+        if (door && door->join_mpi(0)) {
             bridge = mpitime_bridge_load(door, scope, mpi, sizeof mpi, &error);
         }
         if (!bridge && *mpi) { /* a library that is missing is the site's affair, not the user's */
