@@ -11,13 +11,9 @@ _Static_assert(MPITIME_CALL_COUNT <= 1 << CALL_BITS, "a call's number fits besid
 
 bool mpitime_object_is_mpi(const struct link_map *object)
 {
-    static const char *const beginnings[] = {"mca_", "libmca_", "libopen-", MPITIME_MPI_SONAME};
-    for (size_t i = 0; i < MPITIME_COUNT(beginnings); i++) {
-        if (strncmp(mpitime_object_name(object), beginnings[i], strlen(beginnings[i])) == 0) {
-            return true;
-        }
-    }
-    return false;
+    static const char *const beginnings[] = {"mca_", "libmca_", "libopen-", MPITIME_MPI_SONAME,
+                                             NULL};
+    return mpitime_object_is_named(object, beginnings);
 }
 
 static bool has_name(const struct mpitime_import *import, void *name)

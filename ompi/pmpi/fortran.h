@@ -4,20 +4,13 @@
 
 #include "opal/intercept/imports.h"
 
-#include <string.h>
-
 /* These turn each Fortran call into one C call, mostly of PMPI_*. Rebinding those imports gives all
  * three Fortran interfaces the C wrappers. */
 static inline bool mpitime_object_is_fortran_binding(const struct link_map *object)
 {
     static const char *const beginnings[] = {"libmpi_mpifh", "libmpi_usempi", "libmpichfort",
-                                             "libmpifort"};
-    for (size_t i = 0; i < MPITIME_COUNT(beginnings); i++) {
-        if (strncmp(mpitime_object_name(object), beginnings[i], strlen(beginnings[i])) == 0) {
-            return true;
-        }
-    }
-    return false;
+                                             "libmpifort", NULL};
+    return mpitime_object_is_named(object, beginnings);
 }
 
 #endif

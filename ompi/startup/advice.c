@@ -30,8 +30,7 @@ static bool is_within_init(const struct mpitime_tree *tree, uint32_t path)
     while (path != MPITIME_NONE && mpitime_tree_kind(tree, path) == MPITIME_KIND_RUNTIME) {
         path = tree->paths[path].parent;
     }
-    return path != MPITIME_NONE &&
-           strncmp(mpitime_tree_text(tree, path), "MPI_Init", strlen("MPI_Init")) == 0;
+    return path != MPITIME_NONE && mpitime_is_init_name(mpitime_tree_text(tree, path));
 }
 
 /* The stage, such as "btl tcp: open", that a step's own time is due to: the step itself, or one

@@ -96,7 +96,7 @@ static void probe_objects(const struct link_map *first)
     for (const struct link_map *object = first; object; object = object->l_next) {
         if (mpitime_object_is_mpi(object)) {
             mpitime_imports_visit(object, "", probe_import, NULL);
-        } else if (strncmp(mpitime_object_name(object), "libpmix", strlen("libpmix")) == 0) {
+        } else if (mpitime_object_is_named(object, (const char *[]){"libpmix", NULL})) {
             mpitime_imports_visit(object, "hwloc_", probe_import, NULL);
         }
     }

@@ -40,6 +40,15 @@ const char *mpitime_object_name(const struct link_map *object)
     return slash ? slash + 1 : object->l_name;
 }
 
+bool mpitime_object_is_named(const struct link_map *object, const char *const *beginnings)
+{
+    const char *name = mpitime_object_name(object);
+    while (*beginnings && strncmp(name, *beginnings, strlen(*beginnings)) != 0) {
+        beginnings++;
+    }
+    return *beginnings;
+}
+
 struct link_map *mpitime_object_first(void)
 {
     void *program = dlopen(NULL, RTLD_LAZY);

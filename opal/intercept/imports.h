@@ -16,6 +16,9 @@ const char *mpitime_function_file(const void *address);
 /* The last part of its file's path; "" for the program itself. */
 const char *mpitime_object_name(const struct link_map *object);
 
+/* Whether that name starts with one of `beginnings`, which end with null. */
+bool mpitime_object_is_named(const struct link_map *object, const char *const *beginnings);
+
 /* The program itself, from which `l_next` leads to all other objects in the order of loading. */
 struct link_map *mpitime_object_first(void);
 

@@ -15,6 +15,12 @@ enum {
 #define MPITIME_NOT_KEPT " (not kept)"
 #define MPITIME_WAITING_NAME "waiting for other ranks"
 
+/* MPI_Init or MPI_Init_thread. */
+static inline bool mpitime_is_init_name(const char *name)
+{
+    return strncmp(name, "MPI_Init", strlen("MPI_Init")) == 0;
+}
+
 enum mpitime_phase {
     MPITIME_PHASE_LAUNCH,
     MPITIME_PHASE_STARTUP,

@@ -16,8 +16,7 @@ static const double least_span = 0.001;
 /* MPI_Init and MPI_Finalize are phases of their own. */
 static bool is_start_or_end(const char *name)
 {
-    return strncmp(name, "MPI_Init", strlen("MPI_Init")) == 0 ||
-           strcmp(name, MPITIME_FINALIZE_NAME) == 0;
+    return mpitime_is_init_name(name) || strcmp(name, MPITIME_FINALIZE_NAME) == 0;
 }
 
 /* The name of a kind with the most time of its own, as a sum over the ranks; or null. */

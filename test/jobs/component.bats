@@ -1,5 +1,5 @@
 # The component that Open MPI itself loads, ranks that are off, and other languages.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 load common
 
 install_component() {

@@ -206,7 +206,9 @@ static void read_advice(struct reader *reader, struct place array)
         advice->by_environment = json_object_size(member(&place, "env").value) > 0;
         read_pairs(reader, member(&place, "mca"), &settings);
         for (size_t at = 0; at + 1 < settings.length; at++) {
-            settings.data[at] = settings.data[at] ? settings.data[at] : ' ';
+            if (!settings.data[at]) {
+                settings.data[at] = ' ';
+            }
         }
         MPITIME_COPY_TEXT(advice->settings, mpitime_buffer_string(&settings));
         mpitime_buffer_free(&settings);

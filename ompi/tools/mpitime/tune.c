@@ -71,7 +71,7 @@ static double init_seconds(const struct mpitime_profile *profile)
 {
     for (uint32_t path = 0; path < profile->tree.path_count; path++) {
         if (mpitime_tree_kind(&profile->tree, path) == MPITIME_KIND_MPI &&
-            strncmp(mpitime_tree_text(&profile->tree, path), "MPI_Init", strlen("MPI_Init")) == 0) {
+            mpitime_is_init_name(mpitime_tree_text(&profile->tree, path))) {
             return profile->regions.at[path].time.mean;
         }
     }
