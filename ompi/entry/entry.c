@@ -10,6 +10,7 @@
 #include "opal/util/environment.h"
 
 #include <dlfcn.h>
+#include <string.h>
 #include <unistd.h>
 
 #define NAME_OF(name) "MPI_" #name,
