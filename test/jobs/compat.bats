@@ -86,14 +86,14 @@ END
 @test "laps join the report, and no time is counted twice" {
     job 0 mpitime -o r.json mpirun -n 3 "$LAPS" nested
     [[ -z $output ]]
-    holds r.json 'def mean(path): row(path).time.mean;
+    holds r.json '. as $r | def mean(path): row(path).time.mean;
         def adds_up($at): (row($at + ["inner: meet"]).self.mean + mean($at + ["MPI_Barrier"])
                 | near($r | mean($at + ["inner: meet"]); 1e-6))
             and (row($at + ["outer: all"]).self.mean + mean($at + ["inner: meet"])
                 | near($r | mean($at + ["outer: all"]); 1e-6))
             and row($at + ["outer: all"]).self.min > 0.009
             and row($at + ["inner: meet"]).self.max > 0.029;
-        adds_up([]) and adds_up(["parent"])' --argjson r "$(<r.json)"
+        adds_up([]) and adds_up(["parent"])'
     holds r.json '(row(["parent"]).time.mean - row(["parent", "outer: all"]).time.mean) as $rest
         | row(["parent"]).self | .min > 0.019 and (.mean | near($rest; 1e-6))'
     holds r.json 'row(["outer: all"]) | .calls == 3 and .efficiency.parallel == null'

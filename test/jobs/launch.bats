@@ -187,6 +187,7 @@ END
 
 @test "a spawned job has its own report and file" {
     needs "Open MPI" # Debian's MPICH can't spawn
+    ! built_for "Open MPI v4" || export OMPI_MCA_btl=self,vader,tcp OMPI_MCA_btl_tcp_if_include=lo
     job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/process" spawn
     reports 2
     holds r.json '.job.ranks == 2 and row(["MPI_Comm_spawn"]).calls == 2'
