@@ -23,9 +23,10 @@ void mpitime_job_describe(struct mpitime_result *result)
 int mpitime_job_collect(MPI_Comm comm, MPI_Comm numbering, struct mpitime_result *result)
 {
     struct mpitime_rank own;
-    mpitime_wrappers_warn_of_gaps();
+
     mpitime_result_start(result);
     mpitime_session_measure(own_rank(numbering), result, &own);
+    mpitime_wrappers_warn_of_gaps(&result->warnings);
     mpitime_startup_list_willing(&result->components);
     int status = mpitime_collect(comm, result, &own);
     if (own_rank(comm) != 0) {

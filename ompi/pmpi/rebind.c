@@ -1,7 +1,7 @@
 /* Reaches the wrappers by rewriting import slots, where exported names can't. */
 #include "ompi/pmpi/fortran.h"
 #include "ompi/pmpi/wrapper.h"
-#include "opal/record/session.h"
+#include "opal/util/warnings.h"
 
 static struct {
     mpitime_function *functions[MPITIME_CALL_COUNT];
@@ -35,8 +35,10 @@ static bool rebind_import(const struct mpitime_import *import, void *context)
     return false;
 }
 
-static void visit_objects(bool write)
+/* Rebinds; or with `warnings`, only looks for what is not rebound. */
+static void visit_objects(struct mpitime_buffer *warnings)
 {
+    bool write = !warnings;
     for (const struct link_map *object = mpitime_object_first(); object; object = object->l_next) {
         struct pass pass = {write, false};
         if (mpitime_object_is_fortran_binding(object)) {
@@ -46,10 +48,11 @@ static void visit_objects(bool write)
             mpitime_imports_visit(object, "MPI_", rebind_import, &pass);
         }
         if (pass.missed && !write) {
-            mpitime_session_warn("MPI calls from %s are not timed, and count as compute: it was "
-                                 "loaded after MPI_Init, or could not be rebound.%s",
-                                 *object->l_name ? mpitime_object_name(object) : "the program",
-                                 rebinding.everywhere ? " The mpitime command sees more." : "");
+            mpitime_warn(warnings,
+                         "MPI calls from %s are not timed, and count as compute: it was "
+                         "loaded after MPI_Init, or could not be rebound.%s",
+                         *object->l_name ? mpitime_object_name(object) : "the program",
+                         rebinding.everywhere ? " The mpitime command sees more." : "");
         }
     }
 }
@@ -58,7 +61,7 @@ void mpitime_wrappers_rebind(mpitime_function *const functions[MPITIME_CALL_COUN
 {
     memcpy(rebinding.functions, functions, sizeof rebinding.functions);
     rebinding.everywhere = everywhere;
-    visit_objects(true);
+    visit_objects(NULL);
 }
 
 static bool has_large_counts(const struct mpitime_import *import, void *unused)
@@ -74,17 +77,17 @@ static bool has_large_counts(const struct mpitime_import *import, void *unused)
     return false;
 }
 
-void mpitime_wrappers_warn_of_gaps(void)
+void mpitime_wrappers_warn_of_gaps(struct mpitime_buffer *warnings)
 {
-    visit_objects(false);
+    visit_objects(warnings);
     /* A program that uses these tends to use nothing else, and would seem to do without MPI. */
     for (const struct link_map *object = MPI_VERSION >= 4 ? mpitime_object_first() : NULL; object;
          object = object->l_next) {
         if (!mpitime_object_is_mpi(object) && !mpitime_object_is_fortran_binding(object) &&
             !strstr(object->l_name, "libmpi") &&
             mpitime_imports_visit(object, "MPI_", has_large_counts, NULL)) {
-            mpitime_session_warn("The program has MPI 4's large-count calls, such as MPI_Send_c. "
-                                 "Those are not timed, and count as compute.");
+            mpitime_warn(warnings, "The program has MPI 4's large-count calls, such as MPI_Send_c. "
+                                   "Those are not timed, and count as compute.");
         }
     }
 }

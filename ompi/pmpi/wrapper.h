@@ -36,7 +36,7 @@ void mpitime_wrappers_rebind(mpitime_function *const functions[MPITIME_CALL_COUN
                              bool everywhere);
 
 /* Warns of objects whose MPI calls have not reached the wrappers. */
-void mpitime_wrappers_warn_of_gaps(void);
+void mpitime_wrappers_warn_of_gaps(struct mpitime_buffer *warnings);
 
 /* Whether the object is MPI's library or one of its components, and not a language binding. */
 bool mpitime_object_is_mpi(const struct link_map *object);

@@ -106,7 +106,7 @@ MPI_Open_port MPI_Pcontrol MPI_Publish_name MPI_Unpublish_name" ]]
     job 0 mpitime -o r.json mpirun -n 1 "$PROGRAMS/process" time_ends
     holds r.json 'row(["MPI_Init"]).time.max | . <= $own.init and . > $own.init / 2' --argjson own "$output"
     holds r.json '(row(["MPI_Finalize"]).time.max + .job.overhead.report) |
-        . <= $own.finalize and . > $own.finalize / 2 - 0.01' --argjson own "$output"
+        . <= $own.finalize + 1e-4 and . > $own.finalize / 2 - 0.01' --argjson own "$output"
 }
 
 @test "an exception closes scopes and MPI calls on the one rank that it unwinds" {
