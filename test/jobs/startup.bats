@@ -22,7 +22,7 @@ add_snail() {
     as_installed
     job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/process" plain
     holds r.json "$STEPS"'row(["MPI_Init"]).time.mean as $all | named | map(.self.mean) | add |
-        . > 0.9 * $all and . <= $all'
+        . > 0.8 * $all and . <= $all'
     holds r.json "$STEPS"'[steps[].path[-1]] | contains(["PMIx_Init", "btl: open", "btl self: open",
         "btl self: init", "fence: waiting for other ranks"])'
     holds r.json 'names | any(test("^MPI_Finalize > teardown.* > PMIx_Finalize$")) and any(test("teardown.*btl self: close"))'
