@@ -105,8 +105,7 @@ static int write_file(const struct mpitime_job *job, const struct mpitime_result
         }
         status = mpitime_buffer_flush(&out);
         mpitime_buffer_free(&out);
-        int closed = mpitime_draft_close(&draft, result && status == 0);
-        status = status ? status : closed;
+        status = mpitime_draft_close(&draft, status, result != NULL);
     }
     if (status != 0) {
         mpitime_fail(error, status, "can't write %s: %s", path,

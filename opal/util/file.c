@@ -157,10 +157,11 @@ int mpitime_draft_open(struct mpitime_draft *draft, const char *path)
     return 0;
 }
 
-int mpitime_draft_close(struct mpitime_draft *draft, bool keep)
+int mpitime_draft_close(struct mpitime_draft *draft, int status, bool keep)
 {
     /* A network file system may report a full disk only at the close. */
     int error = close(draft->descriptor) == 0 ? 0 : errno;
+    error = status ? status : error;
     if (keep && !error && rename(draft->temporary, draft->target) != 0) {
         error = errno;
     }

@@ -32,6 +32,13 @@ void mpitime_file_print(const char *data, size_t length);
 /* Adds a file's contents to `out`. EFBIG if there are more than `limit` bytes. */
 int mpitime_file_read(const char *path, size_t limit, struct mpitime_buffer *out);
 
+/* Of the UTF-8 mark that some editors put before a text; 0 if this has none. */
+static inline size_t mpitime_byte_order_mark_length(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
+
 /* A file that replaces another all at once: open, write to `descriptor`, close. */
 struct mpitime_draft {
     int descriptor;
@@ -42,7 +49,8 @@ struct mpitime_draft {
 /* A link is followed. A target that is read-only, or not a regular file, is refused. */
 int mpitime_draft_open(struct mpitime_draft *draft, const char *path);
 
-/* Puts the draft in its place, or discards it. */
-int mpitime_draft_close(struct mpitime_draft *draft, bool keep);
+/* Puts the draft in its place if `keep` and `status`, that of writing it, is 0; else discards it.
+ * Returns the first failure. */
+int mpitime_draft_close(struct mpitime_draft *draft, int status, bool keep);
 
 #endif

@@ -68,8 +68,7 @@ static int install(char *path, struct mpitime_buffer *out)
     int status = mpitime_draft_open(&draft, path);
     if (status == 0) {
         status = mpitime_file_write(draft.descriptor, image.data, image.length);
-        int closed = mpitime_draft_close(&draft, status == 0);
-        status = status ? status : closed;
+        status = mpitime_draft_close(&draft, status, true);
     }
     mpitime_buffer_free(&image);
     if (status != 0) {

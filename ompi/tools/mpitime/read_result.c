@@ -11,7 +11,6 @@ enum {
 };
 
 static const double largest_figure = 9e18;
-static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 /* The first fault is kept, and reading goes on with harmless values, so callers check once. */
 struct reader {
@@ -369,8 +368,7 @@ int read_result(const char *path, struct mpitime_result *result, struct mpitime_
                    : mpitime_fail(error, status, "%s", strerror(status));
     }
     const char *start = mpitime_buffer_string(&file);
-    size_t skipped =
-        strncmp(start, byte_order_mark, strlen(byte_order_mark)) == 0 ? strlen(byte_order_mark) : 0;
+    size_t skipped = mpitime_byte_order_mark_length(start);
     json_error_t fault;
     json_t *document = json_loadb(start + skipped, file.length - skipped, 0, &fault);
     mpitime_buffer_free(&file);

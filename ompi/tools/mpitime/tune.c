@@ -212,8 +212,7 @@ static int write_file(const char *path, const struct mpitime_buffer *settings)
         }
         status = mpitime_buffer_flush(&out);
         mpitime_buffer_free(&out);
-        int closed = mpitime_draft_close(&draft, settings && status == 0);
-        status = status ? status : closed;
+        status = mpitime_draft_close(&draft, status, settings != NULL);
     }
     if (status != 0) {
         mpitime_say("can't write %s: %s", path, strerror(status));

@@ -8,7 +8,6 @@ enum {
 };
 
 static const char blanks[] = " \t\r";
-static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 static char *trim(char *text)
 {
@@ -64,10 +63,7 @@ void mpitime_parameter_file_read(const char *path, mpitime_line_visitor *visit, 
 {
     struct mpitime_buffer text = {0};
     if (mpitime_file_read(path, LARGEST_FILE, &text) == 0 && *mpitime_buffer_string(&text)) {
-        char *rest = text.data;
-        if (strncmp(rest, byte_order_mark, strlen(byte_order_mark)) == 0) {
-            rest += strlen(byte_order_mark);
-        }
+        char *rest = text.data + mpitime_byte_order_mark_length(text.data);
         for (unsigned number = 1; rest; number++) {
             char *name = NULL;
             const char *value = split_line(strsep(&rest, "\n"), &name);
