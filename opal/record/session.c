@@ -305,7 +305,8 @@ static int set_parameter(const char *parameter, const char *value)
         return ENOENT;
     }
     struct mpitime_error error;
-    if (mpitime_parameter_check((enum mpitime_parameter_id)id, value, origin, &error) != 0) {
+    struct mpitime_setting setting = {value, MPITIME_SOURCE_PROGRAM, origin};
+    if (mpitime_parameter_check((enum mpitime_parameter_id)id, setting, &error) != 0) {
         mpitime_warn(&session.warnings, "Ignored: %s.", error.text);
         return EINVAL;
     }

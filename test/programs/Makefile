@@ -12,6 +12,9 @@ HEADERS = $(wildcard *.h ../../include/*.h)
 unmodified = callbacks process
 programs = $(unmodified) every_call regions serial unwind late_loader hello_static \
 	slow_component.so process_fixed plugin.so stand_in.so tool.so spy.so process_mpich process_asan
+all:
+# Each of these adds to `programs`, with its rules.
+include $(wildcard *.mk)
 all: $(addprefix $(OUT)/,$(programs))
 
 $(OUT):

@@ -78,7 +78,7 @@ TEST(an_unknown_name_lists_the_valid_ones)
     static const char *const requests[] = {"hihg", "high,hihg", "^hihg"};
     for (size_t i = 0; i < MPITIME_COUNT(requests); i++) {
         struct mpitime_error error;
-        assert_int_equal(mpitime_component_check(&framework, requests[i], &error), EINVAL);
+        assert_int_equal(mpitime_component_check(&framework, requests[i], false, &error), EINVAL);
         assert_string_equal(
             error.text,
             "unknown gadget 'hihg'; the gadgets are middle, high, broken, low, foreign");
@@ -108,4 +108,20 @@ TEST(each_component_gets_its_reason)
     assert_contains(reasons("^high"),
                     "+highest priority\n+excluded\n-its cable is out\n+middle has");
     assert_contains(reasons("broken"), "+not requested\n+not requested\n-its cable is out\n");
+}
+
+TEST(a_component_that_changes_the_figures_serves_only_when_named_alone)
+{
+    const struct mpitime_component odd = {.name = "odd", .priority = 99, .only_by_name = true};
+    const struct mpitime_component *const pair[] = {components[0], &odd};
+    const struct mpitime_framework with_odd = {"gadget", pair, MPITIME_COUNT(pair)};
+    struct mpitime_error error;
+    assert_true(mpitime_component_select(&with_odd, "odd", NULL, &error) == &odd);
+    assert_true(mpitime_component_select(&with_odd, "", NULL, &error) == pair[0]);
+    assert_true(mpitime_component_select(&with_odd, "^middle", NULL, &error) == NULL);
+    assert_int_equal(mpitime_component_check(&with_odd, "middle,odd", false, &error), EINVAL);
+    assert_contains(error.text, "ask for it alone");
+    assert_int_equal(mpitime_component_check(&with_odd, "odd", true, &error), EINVAL);
+    assert_contains(error.text, "a file can't choose it");
+    assert_int_equal(mpitime_component_check(&with_odd, "^odd", true, &error), 0);
 }

@@ -150,11 +150,12 @@ TEST(a_bad_value_names_its_origin_and_the_good_ones)
     };
     struct mpitime_error error;
     for (size_t i = 0; i < MPITIME_COUNT(cases); i++) {
-        assert_int_equal(mpitime_parameter_check(cases[i].id, cases[i].value, "here", &error),
-                         EINVAL);
+        struct mpitime_setting setting = {cases[i].value, MPITIME_SOURCE_FLAG, "here"};
+        assert_int_equal(mpitime_parameter_check(cases[i].id, setting, &error), EINVAL);
         assert_contains(error.text, cases[i].message);
     }
-    assert_int_equal(mpitime_parameter_check(MPITIME_PARAMETER_LABEL, "a=1\\,2,b=", "", &error), 0);
+    struct mpitime_setting pairs = {"a=1\\,2,b=", MPITIME_SOURCE_FLAG, ""};
+    assert_int_equal(mpitime_parameter_check(MPITIME_PARAMETER_LABEL, pairs, &error), 0);
 }
 
 TEST(a_bad_value_that_is_overridden_is_no_error)

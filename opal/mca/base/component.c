@@ -5,16 +5,18 @@
 struct request {
     bool excluding;
     struct mpitime_buffer names;
+    const struct mpitime_component *special; /* the one that it names, if that is only_by_name */
 };
 
-static bool is_known(const struct mpitime_framework *framework, const char *name)
+static const struct mpitime_component *find(const struct mpitime_framework *framework,
+                                            const char *name)
 {
     for (size_t i = 0; i < framework->count; i++) {
         if (strcmp(framework->components[i]->name, name) == 0) {
-            return true;
+            return framework->components[i];
         }
     }
-    return false;
+    return NULL;
 }
 
 static int refuse_name(const struct mpitime_framework *framework, const char *name,
@@ -47,24 +49,41 @@ static int parse(const struct mpitime_framework *framework, const char *text,
         return refuse_name(framework, "", error);
     }
     MPITIME_EACH_STRING (name, &request->names) {
-        if (!is_known(framework, name)) {
+        const struct mpitime_component *component = find(framework, name);
+        if (!component) {
             return refuse_name(framework, name, error);
         }
+        if (component->only_by_name && !request->excluding) {
+            request->special = component;
+        }
+    }
+    if (request->special && request->names.length > strlen(request->special->name) + 1) {
+        return mpitime_fail(error, EINVAL, "%s %s can't be one of a list; ask for it alone",
+                            framework->name, request->special->name);
     }
     return 0;
 }
 
 int mpitime_component_check(const struct mpitime_framework *framework, const char *request,
-                            struct mpitime_error *error)
+                            bool from_file, struct mpitime_error *error)
 {
     struct request parsed = {0};
     int status = parse(framework, request, &parsed, error);
+    if (status == 0 && parsed.special && from_file) {
+        status = mpitime_fail(error, EINVAL,
+                              "%s %s changes what the figures mean, so a file can't choose it; "
+                              "ask for it with the job",
+                              framework->name, parsed.special->name);
+    }
     mpitime_buffer_free(&parsed.names);
     return status;
 }
 
 static bool allows(const struct request *request, const struct mpitime_component *component)
 {
+    if (component->only_by_name) {
+        return component == request->special;
+    }
     return request->names.length == 0 ||
            mpitime_strings_contain(&request->names, component->name) != request->excluding;
 }
@@ -85,7 +104,9 @@ static void explain(const struct mpitime_component *component,
     if (!verdict->available) {
         return; /* the probe has said why */
     }
-    if (!allows(request, component)) {
+    if (component->only_by_name) {
+        mpitime_fail(&verdict->reason, 0, component == chosen ? "requested" : "only by name");
+    } else if (!allows(request, component)) {
         mpitime_fail(&verdict->reason, 0, request->excluding ? "excluded" : "not requested");
     } else if (component == chosen) {
         mpitime_fail(&verdict->reason, 0, "highest priority");

@@ -9,6 +9,10 @@ struct mpitime_component {
     const char *name;
     int priority; /* the highest that is allowed and available is chosen */
 
+    /* It changes what the figures mean, so it serves only a request that names it alone, and a
+     * parameter file can't make that request. */
+    bool only_by_name;
+
     /* 0 if the component can serve on this machine; otherwise says why not. Null if it always
      * can. It may run on any node, inside any program, so it must be quick and leave no trace. */
     int (*probe)(struct mpitime_error *why_not);
@@ -30,7 +34,7 @@ struct mpitime_verdict {
 
 /* A request is empty for any component, "a,b" for one of these, or "^a,b" for any other. */
 int mpitime_component_check(const struct mpitime_framework *framework, const char *request,
-                            struct mpitime_error *error);
+                            bool from_file, struct mpitime_error *error);
 
 /* Chooses a component, or returns null. An explicit request is never replaced by another
  * component. With `verdicts`, one for each component in the framework's order, all are probed;

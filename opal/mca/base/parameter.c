@@ -118,6 +118,11 @@ static int truth_of(const char *value)
     return *value ? -1 : 0;
 }
 
+bool mpitime_parameter_is_true(enum mpitime_parameter_id id)
+{
+    return truth_of(mpitime_parameter_value(id)) == 1;
+}
+
 bool mpitime_parameters_enabled(void)
 {
     struct mpitime_setting enable = mpitime_parameter_setting(MPITIME_PARAMETER_ENABLE);
@@ -151,16 +156,19 @@ static int check_pairs(const char *value, struct mpitime_error *why)
     return status;
 }
 
-static int check_type(const struct mpitime_parameter *parameter, const char *value,
+static int check_type(const struct mpitime_parameter *parameter, struct mpitime_setting setting,
                       struct mpitime_error *why)
 {
+    const char *value = setting.value;
+    bool from_file =
+        setting.source == MPITIME_SOURCE_FILE || setting.source == MPITIME_SOURCE_OPEN_MPI;
     switch (parameter->type) {
     case MPITIME_TYPE_BOOLEAN:
         return truth_of(value) >= 0 ? 0 : check_choice("0, 1, false, true, no, yes", value, why);
     case MPITIME_TYPE_CHOICE:
         return check_choice(parameter->choices, value, why);
     case MPITIME_TYPE_COMPONENTS:
-        return mpitime_component_check(parameter->framework, value, why);
+        return mpitime_component_check(parameter->framework, value, from_file, why);
     case MPITIME_TYPE_PAIRS:
         return check_pairs(value, why);
     case MPITIME_TYPE_TEXT:
@@ -170,14 +178,14 @@ static int check_type(const struct mpitime_parameter *parameter, const char *val
     return 0;
 }
 
-int mpitime_parameter_check(enum mpitime_parameter_id id, const char *value, const char *origin,
+int mpitime_parameter_check(enum mpitime_parameter_id id, struct mpitime_setting setting,
                             struct mpitime_error *error)
 {
     struct mpitime_error why;
-    int status = check_type(&mpitime_parameters[id], value, &why);
+    int status = check_type(&mpitime_parameters[id], setting, &why);
     if (status != 0) {
         mpitime_fail(error, status, "bad " MPITIME_PARAMETER_PREFIX "%s (from %s): %s",
-                     mpitime_parameters[id].name, origin, why.text);
+                     mpitime_parameters[id].name, setting.origin, why.text);
     }
     return status;
 }
@@ -186,8 +194,7 @@ int mpitime_parameters_check(struct mpitime_error *error)
 {
     int status = 0;
     for (enum mpitime_parameter_id id = 0; id < MPITIME_PARAMETER_COUNT && status == 0; id++) {
-        struct mpitime_setting setting = mpitime_parameter_setting(id);
-        status = mpitime_parameter_check(id, setting.value, setting.origin, error);
+        status = mpitime_parameter_check(id, mpitime_parameter_setting(id), error);
     }
     return status;
 }

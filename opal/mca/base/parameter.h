@@ -76,13 +76,16 @@ int mpitime_parameter_assign(enum mpitime_parameter_id id, const char *value,
 /* Assigns what Open MPI's parameter files and the environment hold. */
 void mpitime_parameters_load(struct mpitime_buffer *warnings);
 
-int mpitime_parameter_check(enum mpitime_parameter_id id, const char *value, const char *origin,
+int mpitime_parameter_check(enum mpitime_parameter_id id, struct mpitime_setting setting,
                             struct mpitime_error *error);
 
 /* Checks the values in force. A bad one that a stronger source hides is no error. */
 int mpitime_parameters_check(struct mpitime_error *error);
 
 struct mpitime_setting mpitime_parameter_setting(enum mpitime_parameter_id id);
+
+/* Of a BOOLEAN. */
+bool mpitime_parameter_is_true(enum mpitime_parameter_id id);
 
 /* Whether we are on. A bad value of `enable` counts as on, so that it gets its message. */
 bool mpitime_parameters_enabled(void);
