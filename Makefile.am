@@ -62,7 +62,10 @@ libopal_la_SOURCES = \
 	opal/report/json.c opal/report/json.h \
 	opal/report/output.c opal/report/output.h \
 	opal/report/render.h opal/report/table.c opal/report/text.c opal/report/verdict.c \
-	opal/util/hash.h opal/util/packing.h \
+	opal/record/diagnose.c opal/record/life.c opal/record/header.h opal/record/view.h \
+	opal/record/folder.c opal/record/folder.h \
+	opal/record/snapshot.c opal/record/snapshot.h \
+	opal/util/hash.h opal/util/job_key.c opal/util/packing.h \
 	opal/util/number.c opal/util/number.h \
 	opal/util/spelling.c opal/util/spelling.h \
 	opal/util/warnings.c opal/util/warnings.h
@@ -70,13 +73,15 @@ libopal_la_SOURCES = \
 librecord_la_SOURCES = \
 	opal/record/annotate.c opal/record/query.c \
 	opal/record/door.c opal/record/door.h \
+	opal/record/identity.c opal/record/identity.h \
 	opal/record/journal.c opal/record/journal.h \
+	opal/record/journal_file.c opal/record/journal_file.h \
+	opal/record/measure.c opal/record/measure.h \
 	opal/record/lane.c opal/record/lane.h \
 	opal/record/names.c opal/record/names.h \
 	opal/record/recorder.c opal/record/recorder.h \
 	opal/record/region.c opal/record/region.h \
-	opal/record/session.c opal/record/session.h \
-	opal/record/snapshot.c opal/record/snapshot.h opal/record/diagnose.c
+	opal/record/session.c opal/record/session.h
 
 libmpitime_la_SOURCES = $(clock_sources) $(timer_table_sources)
 libmpitime_la_LIBADD = librecord.la libopal.la libutil.la

@@ -95,8 +95,8 @@ static int collect_at_finalize(MPI_Comm self, int keyval, void *value, void *sta
     int status = wait_for_ranks(&comm);
 
     end.collection_start = mpitime_clock_now();
-    end.has_result = status == 0 && mpitime_job_collect(comm, MPI_COMM_WORLD, &end.result) == 0 &&
-                     own_rank(comm) == 0;
+    bool collected = status == 0 && mpitime_job_collect(comm, MPI_COMM_WORLD, &end.result) == 0;
+    end.has_result = collected && own_rank(comm) == 0;
     if (status == 0 && comm != MPI_COMM_WORLD) {
         PMPI_Comm_free(&comm);
     }
@@ -104,6 +104,9 @@ static int collect_at_finalize(MPI_Comm self, int keyval, void *value, void *sta
         mpitime_result_free(&end.result);
     } else {
         save_before_teardown(&end.result);
+    }
+    if (collected) {
+        mpitime_session_mark_collected();
     }
     if (end.has_result && !mpitime_job.in_finalize) {
         deliver();
@@ -164,6 +167,7 @@ int mpitime_wrap_Finalize(void)
         on_exit(let_the_report_out, NULL);
     }
     mpitime_region_leave(mpitime_bindings[MPITIME_CALL_Finalize].key);
+    mpitime_session_close_journal();
     errno = saved;
     return result;
 }

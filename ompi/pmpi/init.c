@@ -21,6 +21,7 @@ static void tell_supervisor(void)
     static struct mpitime_result result;
     mpitime_result_start(&result);
     mpitime_job_describe(&result);
+    mpitime_session_list_warnings(&result.warnings);
     result.job.ranks = (int)members(MPI_COMM_WORLD);
     result.job.complete = false;
     mpitime_handover_send(MPITIME_STAGE_STARTED, mpitime_clock_date(), &result);
@@ -40,7 +41,7 @@ static void start_job(void)
     if (own_rank(MPI_COMM_WORLD) == 0) {
         tell_supervisor();
     }
-    mpitime_session_mark_init();
+    mpitime_session_mark_init(own_rank(MPI_COMM_WORLD), (int)members(MPI_COMM_WORLD));
     if (mpitime_environment(MPITIME_VARIABLE_TRIAL)) {
         _exit(mpitime_wrap_Finalize() == MPI_SUCCESS ? 0 : 1);
     }
@@ -93,6 +94,7 @@ int mpitime_wrap_Pcontrol(int level, void *first, void *second, void *third, voi
 static void attach(mpitime_function *functions[MPITIME_CALL_COUNT], const char *mpi)
 {
     MPITIME_COPY_TEXT(mpitime_job.mpi, mpi);
+    mpitime_session_join(mpi);
     mpitime_wrappers_bind(functions);
     mpitime_wrappers_rebind(functions, mpitime_job.by_component);
 }

@@ -3,6 +3,7 @@
 #define MPITIME_PROFILE_RESULT_H
 
 #include "opal/profile/profile.h"
+#include "opal/util/environment.h"
 
 #include <limits.h>
 
@@ -79,7 +80,8 @@ struct mpitime_job {
     struct mpitime_work work;
     double clock_cost, report_cost; /* our own distortion, a rank */
 
-    /* Not reported: where the files go. */
+    /* Not reported: which journals are its own, and where the files go. */
+    char key[MPITIME_JOB_KEY_SIZE];
     char folder[PATH_MAX];
     bool secondary; /* another result may have the plain file names, so these get the id */
 };

@@ -75,7 +75,7 @@ static void report(void)
 }
 
 /* Destructors of libraries run after the program's own and after atexit, so those are timed too. */
-__attribute__((destructor(101))) static void report_without_mpi(void)
+__attribute__((destructor(101))) static void leave(void)
 {
     bool due = mpitime_session_is_annotated() || (adopted && !is_relieved());
     if (due && !joined_mpi && !mpitime_session_is_forked() &&
@@ -83,4 +83,5 @@ __attribute__((destructor(101))) static void report_without_mpi(void)
         relieve_ancestor();
         report();
     }
+    mpitime_session_close_journal();
 }

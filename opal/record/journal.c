@@ -1,14 +1,12 @@
 /* The memory in which call trees live. */
 #include "opal/record/journal.h"
-#include "opal/util/file.h"
+#include "opal/record/journal_file.h"
 
-#include <fcntl.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 enum {
-    LARGEST_RANGE = 1 << 30,
     SHARE_OF_LIMIT = 16, /* of a limited address space, we take at most this part */
     STEP = 64 * 1024,    /* a multiple of every page size */
 };
@@ -17,7 +15,7 @@ char *mpitime_journal_base;
 
 static struct {
     size_t reserved, mapped, used;
-    struct mpitime_kept_file file;
+    uint32_t *last_fact_link;
 } journal;
 
 static size_t round_up(size_t size, size_t multiple)
@@ -25,51 +23,37 @@ static size_t round_up(size_t size, size_t multiple)
     return (size + multiple - 1) / multiple * multiple;
 }
 
-static rlim_t limit_of(unsigned resource)
-{
-    struct rlimit limit;
-    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
-}
-
-static void open_file(void)
-{
-    int file = memfd_create("mpitime-journal", MFD_CLOEXEC);
-    if (file >= 0) {
-        mpitime_file_keep(&journal.file, file);
-        close(file);
-    }
-}
-
-/* Blocks are allocated before they are touched: a page that the file can't get is a SIGBUS, and a
- * file past the size limit a SIGXFSZ. Without the file we go on in memory that only we can read. */
+/* Without the file we go on in memory that only we can read. */
 static bool map_up_to(size_t end)
 {
     char *start = mpitime_journal_base + journal.mapped;
     size_t length = end - journal.mapped;
-    int file = mpitime_file_kept(&journal.file);
-    bool shared = file >= 0 && end <= limit_of(RLIMIT_FSIZE) &&
-                  fallocate(file, 0, (off_t)journal.mapped, (off_t)length) == 0;
-    bool mapped = shared ? mmap(start, length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
-                                (off_t)journal.mapped) != MAP_FAILED
-                         : mprotect(start, length, PROT_READ | PROT_WRITE) == 0;
-    if (mapped) {
-        journal.mapped = end;
-    } else {
-        journal.reserved = journal.mapped; /* a failed MAP_FIXED may have left a hole */
+    if (mpitime_journal_file_map(start, journal.mapped, length) != 0) {
+        if (journal.mapped > 0) {
+            mpitime_journal_flag(MPITIME_JOURNAL_CUT);
+        }
+        if (mmap(start, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+                 0) == MAP_FAILED) {
+            journal.reserved = journal.mapped; /* a failed MAP_FIXED may have left a hole */
+            return false;
+        }
     }
-    return mapped;
+    journal.mapped = end;
+    return true;
 }
 
 int mpitime_journal_open(struct mpitime_error *error)
 {
-    size_t size = MPITIME_MIN(limit_of(RLIMIT_AS) / SHARE_OF_LIMIT, (rlim_t)LARGEST_RANGE);
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit);
+    size_t size = MPITIME_MIN(limit.rlim_cur / SHARE_OF_LIMIT, (rlim_t)MPITIME_JOURNAL_LARGEST);
     size = round_up(size, STEP);
     void *range = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (range != MAP_FAILED) {
         mpitime_journal_base = range;
         journal.reserved = size;
-        open_file();
         if (mpitime_journal_allocate(sizeof(struct mpitime_journal_header), MPITIME_CACHE_LINE)) {
+            journal.last_fact_link = &mpitime_journal_header()->first_fact;
             return 0;
         }
     }
@@ -87,12 +71,25 @@ void *mpitime_journal_allocate(size_t size, size_t alignment)
         }
     }
     journal.used = end;
+    MPITIME_PUBLISH(mpitime_journal_header()->used, (uint32_t)end);
     return mpitime_journal_base + start;
+}
+
+void mpitime_journal_note(const char *key, const char *value)
+{
+    size_t size = strlen(key) + strlen(value) + sizeof "=";
+    struct mpitime_fact *fact =
+        mpitime_journal_allocate(sizeof *fact + size, _Alignof(struct mpitime_fact));
+    if (fact) {
+        snprintf(fact->text, size, "%s=%s", key, value);
+        MPITIME_PUBLISH(*journal.last_fact_link, mpitime_journal_offset(fact));
+        journal.last_fact_link = &fact->next;
+    }
 }
 
 void mpitime_journal_detach(void)
 {
-    mpitime_file_release(&journal.file);
+    mpitime_journal_file_forget();
     if (journal.mapped > 0) {
         /* Private zeros, in case the fork came from a callback inside one of our wrappers. */
         (void)mmap(mpitime_journal_base, journal.mapped, PROT_READ | PROT_WRITE,

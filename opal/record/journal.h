@@ -1,13 +1,14 @@
 /* The memory in which call trees live, and the records in it.
  *
- * It is a shared mapping of a memory file, and its records are linked by offsets, so that another
- * process can read a rank without its help. The address range is reserved at the start, so records
- * never move; none is ever freed. Offset 0 means none.
+ * It is a shared mapping of a file, and its records are linked by offsets, so that another process
+ * can read a rank without its help, even a dead one. The address range is reserved at the start, so
+ * records never move; none is ever freed. Offset 0 means none, and every list runs to higher ones.
  */
 #ifndef MPITIME_RECORD_JOURNAL_H
 #define MPITIME_RECORD_JOURNAL_H
 
 #include "opal/profile/tree.h"
+#include "opal/record/header.h"
 
 enum {
     MPITIME_CACHE_LINE = 64
@@ -54,11 +55,6 @@ struct mpitime_node {
 
 _Static_assert(sizeof(struct mpitime_node) == MPITIME_CACHE_LINE, "a node fills a cache line");
 
-struct mpitime_journal_header {
-    struct mpitime_node nobody; /* where a free slot of a table leads: it matches no path */
-    uint32_t first_name, first_lane;
-};
-
 extern char *mpitime_journal_base __attribute__((visibility("hidden")));
 
 static inline void *mpitime_journal_at(uint32_t offset)
@@ -76,9 +72,14 @@ static inline struct mpitime_journal_header *mpitime_journal_header(void)
     return mpitime_journal_at(0);
 }
 
+static inline uint32_t mpitime_key_offset(uint32_t key)
+{
+    return key & ~(uint32_t)(MPITIME_KEY_ALIGNMENT - 1);
+}
+
 static inline struct mpitime_name_record *mpitime_key_record(uint32_t key)
 {
-    return mpitime_journal_at(key & ~(uint32_t)(MPITIME_KEY_ALIGNMENT - 1));
+    return mpitime_journal_at(mpitime_key_offset(key));
 }
 
 static inline enum mpitime_kind mpitime_key_kind(uint32_t key)
@@ -86,7 +87,16 @@ static inline enum mpitime_kind mpitime_key_kind(uint32_t key)
     return (enum mpitime_kind)(key & MPITIME_KEY_KIND);
 }
 
+/* Maps the file of journal_file.h, or without one, memory that only this process can read. */
 int mpitime_journal_open(struct mpitime_error *error);
+
+/* Adds a fact, if there is room. Needs the recorder's lock. */
+void mpitime_journal_note(const char *key, const char *value);
+
+static inline void mpitime_journal_flag(enum mpitime_journal_flag flag)
+{
+    __atomic_fetch_or(&mpitime_journal_header()->flags, flag, __ATOMIC_RELEASE);
+}
 
 /* Zeroed memory, or null when there is no more. Needs the recorder's lock. */
 void *mpitime_journal_allocate(size_t size, size_t alignment);

@@ -164,7 +164,7 @@ static void release_lane(void *value)
 /* Moves the start of everything that is open past the pauses that the lane has not yet seen. */
 static void catch_up(struct mpitime_lane *lane)
 {
-    uint64_t missed = mpitime_recorder.pause.total - lane->pause.total;
+    uint64_t missed = mpitime_journal_header()->pause.total - lane->pause.total;
     for (uint32_t open = lane->current; open != lane->root;) {
         struct mpitime_node *node = mpitime_lane_node(lane, open);
         node->start += missed;
@@ -176,7 +176,7 @@ static void catch_up(struct mpitime_lane *lane)
     for (size_t i = 0; i < MPITIME_COUNT(lane->excess); i++) {
         lane->excess[i].start += missed;
     }
-    lane->pause = mpitime_recorder.pause;
+    lane->pause = mpitime_journal_header()->pause;
     mpitime_lane_set_detour(lane, MPITIME_DETOUR_PAUSED, lane->pause.paused);
     mpitime_lane_set_detour(lane, MPITIME_DETOUR_STALE, false);
 }

@@ -2,6 +2,8 @@
  *
  * Only its thread writes to a lane, except for `detours`. Its nodes are added under the recorder's
  * lock, and their figures can be read at any time.
+ *
+ * A lane up to its ghosts is part of the journal's format.
  */
 #ifndef MPITIME_RECORD_LANE_H
 #define MPITIME_RECORD_LANE_H

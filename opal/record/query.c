@@ -1,9 +1,9 @@
 /* Tells the program its own figures. */
 #include "mpitime.h"
+#include "opal/record/measure.h"
 #include "opal/record/names.h"
 #include "opal/record/recorder.h"
 #include "opal/record/session.h"
-#include "opal/record/snapshot.h"
 
 int mpitime_query(const char *name, double *time, uint64_t *calls)
 {
@@ -13,7 +13,7 @@ int mpitime_query(const char *name, double *time, uint64_t *calls)
         /* A user's region hides an MPI call of the same name. */
         for (enum mpitime_kind kind = 0; kind < MPITIME_KIND_COUNT && count == 0; kind++) {
             uint32_t key = mpitime_name_find(name, kind);
-            count = key ? mpitime_snapshot_total(key, &seconds) : 0;
+            count = key ? mpitime_measure_name(key, &seconds) : 0;
         }
         mpitime_recorder_unlock();
     }

@@ -52,7 +52,7 @@ uint64_t mpitime_recorder_read(void)
 
 uint64_t mpitime_recorder_now(void)
 {
-    const struct mpitime_pause *pause = &mpitime_recorder.pause;
+    const struct mpitime_pause *pause = &mpitime_journal_header()->pause;
     uint64_t ticks = pause->paused ? pause->since : mpitime_recorder.calibration.timer->read();
     return ticks - pause->total;
 }
@@ -62,7 +62,7 @@ void mpitime_recorder_pause(bool paused)
     if (!MPITIME_ACQUIRE(mpitime_recorder.running) || !mpitime_recorder_lock()) {
         return;
     }
-    struct mpitime_pause *pause = &mpitime_recorder.pause;
+    struct mpitime_pause *pause = &mpitime_journal_header()->pause;
     if (paused != pause->paused) {
         uint64_t now = mpitime_recorder.calibration.timer->read();
         pause->total += !paused && (int64_t)(now - pause->since) > 0 ? now - pause->since : 0;

@@ -3,6 +3,7 @@
 #define MPITIME_RECORD_RECORDER_H
 
 #include "opal/mca/timer/base/base.h"
+#include "opal/record/journal.h"
 
 /* Limits that were passed, for the report's warnings. */
 enum mpitime_limit {
@@ -12,18 +13,9 @@ enum mpitime_limit {
     MPITIME_LIMIT_MEMORY = 8
 };
 
-/* While paused, the recorder's time stands still. In ticks. */
-struct mpitime_pause {
-    bool paused;
-    uint64_t since;
-    uint64_t total; /* of the pauses that are over */
-};
-
 struct mpitime_recorder {
     bool running;
     struct mpitime_calibration calibration;
-    struct mpitime_pause pause;
-    unsigned limits;
 };
 
 extern struct mpitime_recorder mpitime_recorder __attribute__((visibility("hidden")));
@@ -48,8 +40,9 @@ uint64_t mpitime_recorder_now(void);
 
 static inline void mpitime_recorder_note_limit(enum mpitime_limit limit)
 {
-    if (!(MPITIME_PEEK(mpitime_recorder.limits) & limit)) {
-        __atomic_fetch_or(&mpitime_recorder.limits, limit, __ATOMIC_RELAXED);
+    uint32_t *limits = &mpitime_journal_header()->limits;
+    if (!(MPITIME_PEEK(*limits) & limit)) {
+        __atomic_fetch_or(limits, limit, __ATOMIC_RELAXED);
     }
 }
 

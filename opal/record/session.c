@@ -2,8 +2,10 @@
 #include "opal/record/session.h"
 #include "mpitime.h"
 #include "opal/mca/base/parameter.h"
+#include "opal/record/identity.h"
+#include "opal/record/journal_file.h"
 #include "opal/record/lane.h"
-#include "opal/record/snapshot.h"
+#include "opal/record/measure.h"
 #include "opal/report/describe.h"
 #include "opal/util/clock.h"
 #include "opal/util/environment.h"
@@ -16,8 +18,7 @@
 #include <unistd.h>
 
 enum {
-    LONGEST_COMMAND = 1 << 16,
-    COST_BATCHES = 8
+    LONGEST_COMMAND = 1 << 16
 };
 
 /* On until the first annotation finds out otherwise, so that mpitime_set() can come before. */
@@ -27,31 +28,27 @@ int mpitime_on = 1;
 static struct {
     enum mpitime_state state;
     pid_t process;
-    uint64_t loaded;     /* by the reference clock, as are the next five */
-    uint64_t start;      /* of the process, as early as we know of it */
-    uint64_t ready;      /* when loading was over, and our first constructor ran */
-    uint64_t init_start; /* 0 if it was not seen */
-    uint64_t init_end;   /* 0 without MPI */
-    uint64_t finalize_start;
-    uint64_t init_end_ticks, finalize_start_ticks; /* by mpitime_recorder_now() */
-    uint64_t date;                                 /* of `start` */
+    uint64_t loaded; /* by the reference clock */
     bool annotated;
     char folder[PATH_MAX];
     struct mpitime_buffer command, warnings;
 } session;
 
+/* It moves into the journal, once there is one. */
+static struct mpitime_life *life = &(struct mpitime_life){0};
+
 static void move_start(uint64_t date)
 {
-    if (date < session.date) {
-        session.start -= session.date - date;
-        session.date = date;
+    if (date < life->date) {
+        life->start -= life->date - date;
+        life->date = date;
     }
 }
 
 void mpitime_session_arrive(uint64_t date)
 {
     move_start(date);
-    session.ready = MPITIME_MIN(session.ready, session.start + (date - session.date));
+    life->ready = MPITIME_MIN(life->ready, life->start + (date - life->date));
 }
 
 /* Priority 101 puts this before the program's own constructors even in a static link. */
@@ -59,8 +56,8 @@ __attribute__((constructor(101))) static void load(void)
 {
     int saved = errno;
     session.process = getpid();
-    session.start = session.ready = session.loaded = mpitime_clock_now();
-    session.date = mpitime_clock_date();
+    life->start = life->ready = session.loaded = mpitime_clock_now();
+    life->date = mpitime_clock_date();
     struct mpitime_start start = mpitime_environment_start();
     if (start.by_command) {
         move_start(start.date);
@@ -74,7 +71,7 @@ __attribute__((constructor(101))) static void load(void)
     errno = saved;
 }
 
-void mpitime_session_stop(void)
+static void switch_off(void)
 {
     MPITIME_POKE(mpitime_on, 0);
     MPITIME_POKE(mpitime_recorder.running, false);
@@ -83,9 +80,15 @@ void mpitime_session_stop(void)
     mpitime_file_keep_stderr(false);
 }
 
+void mpitime_session_stop(void)
+{
+    mpitime_session_close_journal();
+    switch_off();
+}
+
 static void detach_child(void)
 {
-    mpitime_session_stop();
+    switch_off();
     mpitime_journal_detach();
 }
 
@@ -103,8 +106,25 @@ static int start_recording(struct mpitime_error *error)
     if (pthread_atfork(NULL, NULL, detach_child) != 0) {
         return mpitime_fail(error, ENOMEM, "there is no memory for a fork handler");
     }
-    return mpitime_recorder_start(mpitime_timer_of(timer),
-                                  mpitime_parameter_value(MPITIME_PARAMETER_EXCLUDE), error);
+    mpitime_identity_prepare(session.folder);
+    status = mpitime_recorder_start(mpitime_timer_of(timer),
+                                    mpitime_parameter_value(MPITIME_PARAMETER_EXCLUDE), error);
+    if (status != 0) {
+        mpitime_journal_file_remove();
+        return status;
+    }
+    mpitime_journal_header()->life = *life;
+    life = &mpitime_journal_header()->life;
+    mpitime_identity_publish(session.folder, &session.command, &session.warnings);
+    return 0;
+}
+
+static bool is_watched(void)
+{
+    const char *watched = mpitime_environment(MPITIME_VARIABLE_WATCHED);
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    return watched && strcmp(watched, host) == 0;
 }
 
 static enum mpitime_state decide(void)
@@ -125,6 +145,11 @@ static enum mpitime_state decide(void)
     mpitime_file_read("/proc/self/cmdline", LONGEST_COMMAND, &session.command);
     mpitime_buffer_string(&session.command); /* ends the last word, if it was cut short */
 
+    if (*mpitime_parameter_value(MPITIME_PARAMETER_RESCUE) && !is_watched()) {
+        mpitime_warn(&session.warnings,
+                     "Some nodes have no watcher to rescue their journals. For that, the launcher "
+                     "has to start each rank as `mpitime --rescue FOLDER PROGRAM`.");
+    }
     struct mpitime_error error;
     if (start_recording(&error) != 0) {
         mpitime_warn(&session.warnings, "Not timed: %s.", error.text);
@@ -161,85 +186,89 @@ void mpitime_session_warn(const char *format, ...)
     vsnprintf(warning.text, sizeof warning.text, format, arguments);
     va_end(arguments);
     if (mpitime_recorder_lock()) {
+        size_t before = session.warnings.length;
         mpitime_warn(&session.warnings, "%s", warning.text);
+        if (session.warnings.length > before && mpitime_recorder.running) {
+            mpitime_journal_note("warning", warning.text);
+        }
         mpitime_recorder_unlock();
     }
 }
 
+/* The moment comes last, so that no reader finds it without its ticks. */
 static void mark(uint64_t *moment, uint64_t *ticks)
 {
     if (mpitime_recorder_lock()) {
-        *moment = mpitime_clock_now();
+        uint64_t now = mpitime_clock_now();
         *ticks = mpitime_recorder.running ? mpitime_recorder_now() : 0;
+        MPITIME_PUBLISH(*moment, now);
         mpitime_recorder_unlock();
     }
 }
 
 void mpitime_session_mark_init_start(uint64_t date)
 {
-    if (date >= session.date) {
-        session.init_start = session.start + (date - session.date);
+    if (date >= life->date) {
+        life->init_start = life->start + (date - life->date);
     }
 }
 
-void mpitime_session_mark_init(void)
+void mpitime_session_join(const char *mpi)
+{
+    if (mpitime_recorder.running && mpitime_recorder_lock()) {
+        mpitime_journal_note("mpi", mpi);
+        mpitime_journal_flag(MPITIME_JOURNAL_MPI);
+        mpitime_recorder_unlock();
+    }
+}
+
+void mpitime_session_mark_init(int rank, int size)
 {
     struct mpitime_lane *lane = mpitime_lane_get();
     if (lane) {
+        struct mpitime_journal_header *header = mpitime_journal_header();
         lane->called_init = true;
+        header->size = size;
+        header->rank = rank;
+        /* MPI_Init has been a far longer window than the first. */
+        header->rate = mpitime_calibration_rate(&mpitime_recorder.calibration, &(bool){false});
     }
-    mark(&session.init_end, &session.init_end_ticks);
+    mark(&life->init_end, &life->init_end_ticks);
 }
 
 void mpitime_session_mark_finalize(void)
 {
-    mark(&session.finalize_start, &session.finalize_start_ticks);
+    mark(&life->finalize_start, &life->finalize_start_ticks);
 }
 
-static void divide_life(const struct mpitime_snapshot *snapshot, uint64_t now,
-                        struct mpitime_rank *own)
+void mpitime_session_mark_collected(void)
 {
-    bool finalizing = session.finalize_start != 0;
-    uint64_t end = finalizing ? session.finalize_start_ticks : snapshot->now;
-    int64_t ticks = (int64_t)(end - session.init_end_ticks);
-    double span = ticks > 0 ? (double)ticks / snapshot->rate : 0;
-    const struct mpitime_pause *pause = &mpitime_recorder.pause;
-    double whole =
-        mpitime_clock_seconds(session.init_end, finalizing ? session.finalize_start : now);
-
-    own->phases[MPITIME_PHASE_STARTUP] = mpitime_clock_seconds(session.start, session.init_end);
-    own->phases[MPITIME_PHASE_MPI] = MPITIME_MIN(snapshot->mpi, span);
-    own->phases[MPITIME_PHASE_COMPUTE] = span - own->phases[MPITIME_PHASE_MPI];
-    own->phases[MPITIME_PHASE_PAUSED] =
-        pause->paused || pause->total > 0 ? MPITIME_MAX(whole - span, 0) : 0;
-    if (session.init_start) {
-        own->own_code = mpitime_clock_seconds(session.ready, session.init_start);
-        own->loading = session.start < session.ready
-                           ? mpitime_clock_seconds(session.start, session.ready)
-                           : MPITIME_UNMEASURED;
-    }
-    if (finalizing) {
-        own->phases[MPITIME_PHASE_SHUTDOWN] = mpitime_clock_seconds(session.finalize_start, now);
+    if (mpitime_recorder.running) {
+        mpitime_journal_flag(MPITIME_JOURNAL_COLLECTED);
     }
 }
 
-static void measure_regions(int rank, uint64_t now, struct mpitime_result *result,
-                            struct mpitime_rank *own)
+void mpitime_session_close_journal(void)
 {
-    const struct mpitime_timer *timer = mpitime_recorder.calibration.timer;
-    struct mpitime_snapshot snapshot = {.rank = rank};
-    if (mpitime_snapshot_take(&snapshot, &result->profile) != 0) {
-        mpitime_profile_free(&result->profile);
-        mpitime_warn(&result->warnings, "Not timed: there is no memory for the profile.");
+    if (!mpitime_recorder.running || mpitime_session_is_forked() || !mpitime_recorder_lock()) {
         return;
     }
-    mpitime_snapshot_warn(&snapshot, &result->warnings);
-    MPITIME_COPY_TEXT(own->timer, timer->component.name);
-    own->steps_back = snapshot.steps_back;
-    own->clock_cost =
-        2 * (double)snapshot.most_calls * mpitime_timer_cost(timer, COST_BATCHES) / 1e9;
-    if (session.init_end) {
-        divide_life(&snapshot, now, own);
+    struct mpitime_journal_header *header = mpitime_journal_header();
+    if ((header->flags & MPITIME_JOURNAL_MPI) && !(header->flags & MPITIME_JOURNAL_COLLECTED)) {
+        header->seen = (struct mpitime_sighting){mpitime_clock_date(), mpitime_recorder_read()};
+        mpitime_journal_flag(MPITIME_JOURNAL_EXITED);
+    } else {
+        mpitime_journal_file_remove();
+    }
+    mpitime_recorder_unlock();
+}
+
+void mpitime_session_list_warnings(struct mpitime_buffer *warnings)
+{
+    if (mpitime_recorder_lock()) {
+        mpitime_warnings_merge(warnings, &session.warnings);
+        mpitime_journal_file_warn(warnings);
+        mpitime_recorder_unlock();
     }
 }
 
@@ -249,19 +278,20 @@ void mpitime_session_measure(int rank, struct mpitime_result *result, struct mpi
     mpitime_rank_start(own);
     own->rank = rank;
     gethostname(own->host, sizeof own->host - 1);
-    own->wall = mpitime_clock_seconds(session.start, now);
-    if (mpitime_recorder_lock()) {
-        mpitime_warnings_merge(&result->warnings, &session.warnings);
-        if (mpitime_recorder.running) {
-            measure_regions(rank, now, result, own);
-        }
+    own->wall = mpitime_clock_seconds(life->start, now);
+    mpitime_session_list_warnings(&result->warnings);
+    if (mpitime_recorder.running && mpitime_recorder_lock()) {
+        mpitime_measure(now, result, own);
         mpitime_recorder_unlock();
     }
 }
 
 void mpitime_session_describe(struct mpitime_result *result, bool owns_step)
 {
-    mpitime_describe_job(result, session.date, session.folder, owns_step);
+    mpitime_describe_job(result, life->date, session.folder, owns_step);
+    if (mpitime_recorder.running) {
+        MPITIME_COPY_TEXT(result->job.key, mpitime_journal_header()->job);
+    }
     MPITIME_EACH_STRING (word, &session.command) {
         mpitime_strings_add(&result->command, word);
     }

@@ -25,9 +25,22 @@ void mpitime_session_warn(const char *format, ...) MPITIME_PRINTF(1);
 /* MPI_Init was called at `date`, before we took time to load. 0 is ignored. */
 void mpitime_session_mark_init_start(uint64_t date);
 
+/* We are about to time this MPI, so from here on an end without MPI_Finalize is a death. */
+void mpitime_session_join(const char *mpi);
+
 /* On the thread that called them: MPI_Init has returned, and MPI_Finalize is being entered. */
-void mpitime_session_mark_init(void);
+void mpitime_session_mark_init(int rank, int size);
 void mpitime_session_mark_finalize(void);
+
+/* The job's result has this rank's figures. */
+void mpitime_session_mark_collected(void);
+
+/* Removes the journal's file; or, if it holds the only copy of a rank's figures, notes in it that
+ * the process ends now. */
+void mpitime_session_close_journal(void);
+
+/* Adds the warnings that are not about the figures. */
+void mpitime_session_list_warnings(struct mpitime_buffer *warnings);
 
 /* Fills `result` with this process's profile and warnings, and `own` with its times. If it fails,
  * or the recorder is not running, they say that nothing was measured. */

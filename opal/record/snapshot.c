@@ -1,6 +1,5 @@
-/* Turns the lanes into a profile. */
+/* Turns a journal's lanes into a profile. */
 #include "opal/record/snapshot.h"
-#include "opal/record/lane.h"
 
 #include <stdlib.h>
 
@@ -9,7 +8,7 @@ struct entry {
     uint32_t offset, key;
     uint32_t parent, top; /* entries */
     uint32_t path;        /* in the profile; MPITIME_NONE if it was never counted */
-    bool within_mpi;
+    bool is_lifecycle, is_lap, within_mpi;
     uint64_t total, calls, shortest, longest, extra;
     uint64_t children;
     uint64_t mpi, lifecycle; /* anywhere below a top-level entry */
@@ -30,10 +29,18 @@ static struct entry *entry_at(const struct copy *copy, uint32_t offset)
     return &copy->entries[low];
 }
 
-static void copy_nodes(const struct mpitime_lane *lane, struct copy *copy)
+static int copy_nodes(mpitime_view journal, const struct mpitime_lane *lane, struct copy *copy)
 {
+    size_t count = 1;
+    MPITIME_EACH_NODE (node, journal, lane) {
+        count++;
+    }
+    copy->entries = calloc(count, sizeof *copy->entries);
+    if (!copy->entries) {
+        return ENOMEM;
+    }
     for (uint32_t offset = lane->root; offset;) {
-        const struct mpitime_node *node = mpitime_lane_node(lane, offset);
+        const struct mpitime_node *node = mpitime_view_node(journal, offset);
         struct entry *entry = &copy->entries[copy->count];
         *entry = (struct entry){.offset = offset, .key = node->key, .path = MPITIME_NONE};
         entry->calls = MPITIME_ACQUIRE(node->calls);
@@ -43,17 +50,22 @@ static void copy_nodes(const struct mpitime_lane *lane, struct copy *copy)
         entry->extra = MPITIME_PEEK(node->bytes);
         entry->parent = (uint32_t)(entry_at(copy, node->parent) - copy->entries);
         entry->top = entry->parent ? copy->entries[entry->parent].top : copy->count;
+        if (node->parent) {
+            entry->is_lifecycle = mpitime_view_has_flag(journal, node->key, MPITIME_NAME_LIFECYCLE);
+            entry->is_lap = mpitime_view_has_flag(journal, node->key, MPITIME_NAME_LAP);
+        }
         copy->count++;
         offset = node->next;
     }
+    return 0;
 }
 
-/* The ticks of a call that has been open since `start`, or -1 if all of it lies in a pause. */
-static int64_t open_ticks(const struct mpitime_lane *lane, uint64_t start, uint64_t now)
+int64_t mpitime_snapshot_open_ticks(const struct mpitime_snapshot *snapshot,
+                                    const struct mpitime_lane *lane, uint64_t start)
 {
     /* The lane's starts allow for the pauses that it has seen. */
-    int64_t ticks = (int64_t)(now + lane->pause.total - start);
-    return ticks > 0 ? ticks : mpitime_recorder.pause.paused ? -1 : 0;
+    int64_t ticks = (int64_t)(snapshot->now + lane->pause.total - start);
+    return ticks > 0 ? ticks : snapshot->journal->pause.paused ? -1 : 0;
 }
 
 static void count_open_call(struct entry *entry, int64_t ticks)
@@ -66,18 +78,21 @@ static void count_open_call(struct entry *entry, int64_t ticks)
     }
 }
 
-static void count_open_calls(const struct mpitime_lane *lane, struct copy *copy, uint64_t now)
+static void count_open_calls(const struct mpitime_snapshot *snapshot,
+                             const struct mpitime_lane *lane, struct copy *copy)
 {
     for (uint32_t open = MPITIME_ACQUIRE(lane->current); open != lane->root;) {
-        const struct mpitime_node *node = mpitime_lane_node(lane, open);
-        count_open_call(entry_at(copy, open), open_ticks(lane, MPITIME_PEEK(node->start), now));
+        const struct mpitime_node *node = mpitime_view_node(snapshot->journal, open);
+        count_open_call(entry_at(copy, open),
+                        mpitime_snapshot_open_ticks(snapshot, lane, MPITIME_PEEK(node->start)));
         open = node->parent;
     }
     for (size_t i = 0; i < MPITIME_COUNT(lane->excess); i++) {
         const struct mpitime_excess *excess = &lane->excess[i];
         if (MPITIME_PEEK(excess->depth) > 0) {
-            count_open_call(entry_at(copy, excess->node),
-                            open_ticks(lane, MPITIME_PEEK(excess->start), now));
+            count_open_call(
+                entry_at(copy, excess->node),
+                mpitime_snapshot_open_ticks(snapshot, lane, MPITIME_PEEK(excess->start)));
         }
     }
 }
@@ -94,7 +109,7 @@ static void sum_up(struct copy *copy)
         if (is_user || parent->within_mpi) {
             continue;
         }
-        if (MPITIME_PEEK(mpitime_key_record(entry->key)->flags) & MPITIME_NAME_LIFECYCLE) {
+        if (entry->is_lifecycle) {
             copy->entries[entry->top].lifecycle += entry->total;
         } else {
             copy->entries[entry->top].mpi += entry->total;
@@ -103,16 +118,11 @@ static void sum_up(struct copy *copy)
     }
 }
 
-static bool is_lap(const struct entry *entry)
-{
-    return MPITIME_PEEK(mpitime_key_record(entry->key)->flags) & MPITIME_NAME_LAP;
-}
-
 static struct mpitime_figures figures_of(const struct entry *entry,
                                          const struct mpitime_snapshot *snapshot)
 {
     double rate = snapshot->rate;
-    uint64_t others = entry->children + (is_lap(entry) ? entry->extra : 0);
+    uint64_t others = entry->children + (entry->is_lap ? entry->extra : 0);
     uint64_t self = entry->total - MPITIME_MIN(others, entry->total);
     return (struct mpitime_figures){
         .ranks = 1,
@@ -126,11 +136,10 @@ static struct mpitime_figures figures_of(const struct entry *entry,
     };
 }
 
-static bool is_recursive(uint32_t offset)
+static bool is_recursive(mpitime_view journal, const struct mpitime_node *node)
 {
-    const struct mpitime_node *node = mpitime_journal_at(offset);
     for (const struct mpitime_node *above = node; above->parent;) {
-        above = mpitime_journal_at(above->parent);
+        above = mpitime_view_node(journal, above->parent);
         if (above->key == node->key) {
             return true;
         }
@@ -145,20 +154,23 @@ static int add_entry(const struct copy *copy, struct entry *entry, bool with_wor
 {
     enum mpitime_kind kind = mpitime_key_kind(entry->key);
     entry->path = mpitime_profile_add(profile, copy->entries[entry->parent].path,
-                                      mpitime_key_record(entry->key)->text, kind);
+                                      mpitime_view_name(snapshot->journal, entry->key)->text, kind);
     if (entry->path == MPITIME_NONE ||
         mpitime_figures_array_extend(totals, profile->tree.name_count) != 0) {
         return ENOMEM;
     }
     struct mpitime_figures figures = figures_of(entry, snapshot);
     struct mpitime_figures share = figures;
-    if (is_recursive(entry->offset)) { /* the outermost call has this time already */
+    if (is_recursive(
+            snapshot->journal,
+            mpitime_view_node(snapshot->journal,
+                              entry->offset))) { /* the outermost call has this time already */
         share.time = mpitime_spread_of(0, snapshot->rank);
         share.thread_time = 0;
     }
     mpitime_figures_merge_paths(&totals->at[profile->tree.paths[entry->path].name], &share);
 
-    if (with_work && kind == MPITIME_KIND_USER && entry->parent == 0 && !is_lap(entry)) {
+    if (with_work && kind == MPITIME_KIND_USER && entry->parent == 0 && !entry->is_lap) {
         double span = figures.time.max - (double)entry->lifecycle / snapshot->rate;
         figures.work = mpitime_work_of(span - (double)entry->mpi / snapshot->rate, span);
     }
@@ -169,12 +181,11 @@ static int add_entry(const struct copy *copy, struct entry *entry, bool with_wor
 static int add_lane(const struct mpitime_lane *lane, struct mpitime_snapshot *snapshot,
                     struct mpitime_profile *profile, struct mpitime_figures_array *totals)
 {
-    struct copy copy = {calloc((size_t)lane->paths + 1, sizeof *copy.entries), 0};
-    if (!copy.entries) {
+    struct copy copy = {0};
+    if (copy_nodes(snapshot->journal, lane, &copy) != 0) {
         return ENOMEM;
     }
-    copy_nodes(lane, &copy);
-    count_open_calls(lane, &copy, snapshot->now);
+    count_open_calls(snapshot, lane, &copy);
     sum_up(&copy);
 
     /* MPI calls in the excess row are missing from the regions that made them. */
@@ -206,50 +217,45 @@ static int add_lane(const struct mpitime_lane *lane, struct mpitime_snapshot *sn
 
 int mpitime_snapshot_take(struct mpitime_snapshot *snapshot, struct mpitime_profile *profile)
 {
-    snapshot->now = mpitime_recorder_now();
-    snapshot->rate = mpitime_calibration_rate(&mpitime_recorder.calibration, &snapshot->jumped);
     struct mpitime_figures_array totals = {0};
     int status = 0;
-    for (const struct mpitime_lane *lane = mpitime_lane_after(NULL); lane && status == 0;
-         lane = mpitime_lane_after(lane)) {
-        status = add_lane(lane, snapshot, profile, &totals);
+    MPITIME_EACH_LANE (lane, snapshot->journal) {
+        status = status ? status : add_lane(lane, snapshot, profile, &totals);
     }
     free(totals.at);
     return status;
 }
 
-static struct entry lane_total(const struct mpitime_lane *lane, uint32_t key, uint64_t now)
+static struct entry lane_sum(const struct mpitime_snapshot *snapshot,
+                             const struct mpitime_lane *lane, uint32_t key)
 {
+    mpitime_view journal = snapshot->journal;
     struct entry sum = {0};
-    for (uint32_t at = lane->root; at; at = mpitime_lane_node(lane, at)->next) {
-        const struct mpitime_node *node = mpitime_lane_node(lane, at);
+    MPITIME_EACH_NODE (node, journal, lane) {
         if (node->key == key) {
             sum.calls += MPITIME_ACQUIRE(node->calls);
-            sum.total += is_recursive(at) ? 0 : MPITIME_ACQUIRE(node->total);
+            sum.total += is_recursive(journal, node) ? 0 : MPITIME_ACQUIRE(node->total);
         }
     }
-    for (uint32_t at = MPITIME_ACQUIRE(lane->current); at;
-         at = mpitime_lane_node(lane, at)->parent) {
-        const struct mpitime_node *node = mpitime_lane_node(lane, at);
+    MPITIME_EACH_OPEN_NODE (node, journal, lane) {
         if (node->key == key) {
-            int64_t ticks = open_ticks(lane, MPITIME_PEEK(node->start), now);
-            count_open_call(&sum, is_recursive(at) ? MPITIME_MIN(ticks, 0) : ticks);
+            int64_t ticks = mpitime_snapshot_open_ticks(snapshot, lane, MPITIME_PEEK(node->start));
+            count_open_call(&sum, is_recursive(journal, node) ? MPITIME_MIN(ticks, 0) : ticks);
         }
     }
     return sum;
 }
 
-uint64_t mpitime_snapshot_total(uint32_t key, double *seconds)
+uint64_t mpitime_snapshot_sum(const struct mpitime_snapshot *snapshot, uint32_t key,
+                              double *seconds)
 {
-    uint64_t now = mpitime_recorder_now();
     uint64_t calls = 0;
     uint64_t ticks = 0;
-    for (const struct mpitime_lane *lane = mpitime_lane_after(NULL); lane;
-         lane = mpitime_lane_after(lane)) {
-        struct entry sum = lane_total(lane, key, now);
+    MPITIME_EACH_LANE (lane, snapshot->journal) {
+        struct entry sum = lane_sum(snapshot, lane, key);
         calls += sum.calls;
         ticks = MPITIME_MAX(ticks, sum.total);
     }
-    *seconds = (double)ticks / mpitime_calibration_rate(&mpitime_recorder.calibration, &(bool){0});
+    *seconds = (double)ticks / snapshot->rate;
     return calls;
 }

@@ -1,29 +1,45 @@
-/* Turns the lanes into a profile, while their threads run on. */
+/* Turns a journal into a profile, even while its threads run on. */
 #ifndef MPITIME_RECORD_SNAPSHOT_H
 #define MPITIME_RECORD_SNAPSHOT_H
 
-#include "opal/profile/profile.h"
+#include "opal/profile/result.h"
+#include "opal/record/view.h"
 
-/* What a snapshot finds besides the regions. */
 struct mpitime_snapshot {
-    int rank;            /* set by the caller, for the figures */
-    double rate;         /* ticks a second */
-    bool jumped;         /* the timer did, so `rate` is only as good as it was at the start */
-    uint64_t now;        /* by mpitime_recorder_now() */
+    /* The caller sets these. */
+    mpitime_view journal;
+    int rank;     /* for the figures */
+    double rate;  /* ticks a second */
+    uint64_t now; /* as by mpitime_recorder_now(); calls that are open count up to then */
+
+    /* What it finds besides the regions. */
     double mpi;          /* seconds in MPI calls on the thread that called MPI_Init, between it and
                           * MPI_Finalize */
     uint64_t most_calls; /* of any lane */
     uint64_t steps_back;
 };
 
-/* All need the recorder's lock. Calls that are open count up to now. */
+/* For this process's journal, all need the recorder's lock. */
+
 int mpitime_snapshot_take(struct mpitime_snapshot *snapshot, struct mpitime_profile *profile);
 
+/* The ticks of a lane's call that has been open since `start`, or -1 if all of it lies in a pause.
+ */
+int64_t mpitime_snapshot_open_ticks(const struct mpitime_snapshot *snapshot,
+                                    const struct mpitime_lane *lane, uint64_t start);
+
 /* The calls of one name, and its time in the lane that has most, without making a profile. */
-uint64_t mpitime_snapshot_total(uint32_t key, double *seconds);
+uint64_t mpitime_snapshot_sum(const struct mpitime_snapshot *snapshot, uint32_t key,
+                              double *seconds);
+
+/* After a snapshot: gives a rank its phases. `clock` is the same moment by the reference clock. */
+void mpitime_snapshot_divide_life(const struct mpitime_snapshot *snapshot, uint64_t clock,
+                                  struct mpitime_rank *rank);
 
 /* Adds a warning for each thing that makes the figures less than they seem. */
-void mpitime_snapshot_warn(const struct mpitime_snapshot *snapshot,
-                           struct mpitime_buffer *warnings);
+void mpitime_snapshot_warn(mpitime_view journal, struct mpitime_buffer *warnings);
+
+/* The same for regions that are open, where they should have been ended. */
+void mpitime_snapshot_warn_of_open(mpitime_view journal, struct mpitime_buffer *warnings);
 
 #endif

@@ -8,20 +8,9 @@
 #include <time.h>
 #include <unistd.h>
 
-static const char *first_set(const char *const *names, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (mpitime_environment(names[i])) {
-            return mpitime_environment(names[i]);
-        }
-    }
-    return NULL;
-}
-
 static void name_job(struct mpitime_job *job, const struct tm *start, bool owns_step)
 {
-    static const char *const variables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"};
-    const char *allocation = first_set(variables, MPITIME_COUNT(variables));
+    const char *allocation = mpitime_environment_allocation();
     const char *step = mpitime_environment("SLURM_STEP_ID");
     size_t length = 0;
     if (allocation) {
@@ -36,29 +25,32 @@ static void name_job(struct mpitime_job *job, const struct tm *start, bool owns_
     }
 }
 
-static void name_user(struct mpitime_job *job)
+const char *mpitime_describe_own_user(void)
 {
-    /* The environment first: on a cluster, the password database may be a server away. */
-    static const char *const variables[] = {"USER", "LOGNAME"};
-    const char *user = first_set(variables, MPITIME_COUNT(variables));
+    const char *user = mpitime_environment("USER");
+    return user ? user : mpitime_environment("LOGNAME");
+}
+
+void mpitime_describe_user(struct mpitime_job *job, const char *name, unsigned number)
+{
     char room[2048];
     struct passwd entry;
     struct passwd *found = NULL;
-    if (!user && getpwuid_r(getuid(), &entry, room, sizeof room, &found) == 0 && found) {
-        user = found->pw_name;
+    if (!name && getpwuid_r(number, &entry, room, sizeof room, &found) == 0 && found) {
+        name = found->pw_name;
     }
-    if (user) {
-        MPITIME_COPY_TEXT(job->user, user);
+    if (name) {
+        MPITIME_COPY_TEXT(job->user, name);
     } else {
-        snprintf(job->user, sizeof job->user, "%u", (unsigned)getuid());
+        snprintf(job->user, sizeof job->user, "%u", number);
     }
 }
 
 /* Of labels with one key, the last is kept. */
-static void add_labels(struct mpitime_buffer *labels, const char *list)
+void mpitime_describe_labels(struct mpitime_result *result)
 {
     struct mpitime_buffer given = {0};
-    mpitime_strings_split(&given, list);
+    mpitime_strings_split(&given, mpitime_result_parameter(result, "label"));
     MPITIME_EACH_STRING (label, &given) {
         size_t key_length = strcspn(label, "=");
         bool kept = label[key_length] == '=';
@@ -66,31 +58,46 @@ static void add_labels(struct mpitime_buffer *labels, const char *list)
             kept &= other <= label || strncmp(other, label, key_length + 1) != 0;
         }
         if (kept) {
-            mpitime_strings_add(labels, label);
+            mpitime_strings_add(&result->labels, label);
         }
     }
     mpitime_buffer_free(&given);
+}
+
+static struct tm calendar(uint64_t date)
+{
+    time_t seconds = (time_t)(date / 1000000000U);
+    struct tm parts;
+    gmtime_r(&seconds, &parts);
+    return parts;
+}
+
+void mpitime_describe_start(struct mpitime_job *job, uint64_t date)
+{
+    struct tm start = calendar(date);
+    strftime(job->start, sizeof job->start, "%Y-%m-%dT%H:%M:%SZ", &start);
+}
+
+void mpitime_describe_parameters(struct mpitime_buffer *pairs)
+{
+    for (enum mpitime_parameter_id id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
+        struct mpitime_setting setting = mpitime_parameter_setting(id);
+        if (setting.source != MPITIME_SOURCE_DEFAULT) {
+            mpitime_strings_printf(pairs, "%s=%s", mpitime_parameters[id].name, setting.value);
+        }
+    }
 }
 
 void mpitime_describe_job(struct mpitime_result *result, uint64_t date, const char *folder,
                           bool owns_step)
 {
     struct mpitime_job *job = &result->job;
-    time_t seconds = (time_t)(date / 1000000000U);
-    struct tm start;
-    gmtime_r(&seconds, &start);
-    strftime(job->start, sizeof job->start, "%Y-%m-%dT%H:%M:%SZ", &start);
+    struct tm start = calendar(date);
+    mpitime_describe_start(job, date);
     name_job(job, &start, owns_step);
-    name_user(job);
+    mpitime_describe_user(job, mpitime_describe_own_user(), getuid());
     MPITIME_COPY_TEXT(job->mpitime, PACKAGE_VERSION);
     MPITIME_COPY_TEXT(job->folder, folder);
-
-    for (enum mpitime_parameter_id id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
-        struct mpitime_setting setting = mpitime_parameter_setting(id);
-        if (setting.source != MPITIME_SOURCE_DEFAULT) {
-            mpitime_strings_printf(&result->parameters, "%s=%s", mpitime_parameters[id].name,
-                                   setting.value);
-        }
-    }
-    add_labels(&result->labels, mpitime_parameter_value(MPITIME_PARAMETER_LABEL));
+    mpitime_describe_parameters(&result->parameters);
+    mpitime_describe_labels(result);
 }

@@ -28,22 +28,34 @@ struct mpitime_placement mpitime_environment_placement(void)
     /* mpirun may itself run under srun, so the nearest launcher comes first. A batch script has
      * SLURM_PROCID too, but no step. */
     static const struct {
-        const char *sign, *rank, *local_rank;
+        const char *sign, *rank, *local_rank, *size;
     } launchers[] = {
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK"},
-        {"PMI_RANK", "PMI_RANK", "MPI_LOCALRANKID"},
-        {"SLURM_STEP_ID", "SLURM_PROCID", "SLURM_LOCALID"},
-        {"PMIX_RANK", "PMIX_RANK", NULL},
+        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK",
+         "OMPI_COMM_WORLD_SIZE"},
+        {"PMI_RANK", "PMI_RANK", "MPI_LOCALRANKID", "PMI_SIZE"},
+        {"SLURM_STEP_ID", "SLURM_PROCID", "SLURM_LOCALID", "SLURM_NTASKS"},
+        {"PMIX_RANK", "PMIX_RANK", NULL, NULL},
     };
     for (size_t i = 0; i < MPITIME_COUNT(launchers); i++) {
         bool is_shell = strstr(launchers[i].sign, "SLURM") && mpitime_environment_is_slurm_shell();
         if (mpitime_environment(launchers[i].sign) && mpitime_environment(launchers[i].rank) &&
             !is_shell) {
             return (struct mpitime_placement){number(launchers[i].rank),
-                                              number(launchers[i].local_rank)};
+                                              number(launchers[i].local_rank),
+                                              number(launchers[i].size)};
         }
     }
-    return (struct mpitime_placement){-1, -1};
+    return (struct mpitime_placement){-1, -1, -1};
+}
+
+const char *mpitime_environment_allocation(void)
+{
+    static const char *const variables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"};
+    const char *id = NULL;
+    for (size_t i = 0; i < MPITIME_COUNT(variables) && !id; i++) {
+        id = mpitime_environment(variables[i]);
+    }
+    return id;
 }
 
 struct mpitime_start mpitime_environment_start(void)

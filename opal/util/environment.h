@@ -10,7 +10,8 @@
 #define MPITIME_VARIABLE_SUPERVISOR "MPITIME_PRIVATE_SUPERVISOR" /* the name of its socket */
 #define MPITIME_VARIABLE_STARTED "MPITIME_PRIVATE_STARTED"       /* "pid date supervised" */
 
-#define MPITIME_VARIABLE_TRIAL "MPITIME_PRIVATE_TRIAL" /* set: end the job after MPI_Init */
+#define MPITIME_VARIABLE_WATCHED "MPITIME_PRIVATE_WATCHED" /* a host that has a watcher */
+#define MPITIME_VARIABLE_TRIAL "MPITIME_PRIVATE_TRIAL"     /* set: end the job after MPI_Init */
 
 /* Null if unset or empty, and in a set-user-ID program. */
 const char *mpitime_environment(const char *name);
@@ -18,9 +19,21 @@ const char *mpitime_environment(const char *name);
 struct mpitime_placement {
     long rank;       /* in the job, or -1 if no launcher started this process or an ancestor */
     long local_rank; /* on this node, or -1 if unknown */
+    long size;       /* of the job, or -1 if unknown */
 };
 
 struct mpitime_placement mpitime_environment_placement(void);
+
+enum {
+    MPITIME_JOB_KEY_SIZE = 64
+};
+
+/* The scheduler's id for the allocation, or null. */
+const char *mpitime_environment_allocation(void);
+
+/* A name that all ranks of a job find alike on any node, without MPI's help. It has only letters,
+ * digits, dots and hyphens. Without a launcher, it is the process's own. */
+void mpitime_environment_job_key(char key[MPITIME_JOB_KEY_SIZE]);
 
 /* Whether the Slurm step is an interactive shell, from which any number of jobs may be started. */
 bool mpitime_environment_is_slurm_shell(void);

@@ -32,6 +32,14 @@ void mpitime_file_print(const char *data, size_t length);
 /* Adds a file's contents to `out`. EFBIG if there are more than `limit` bytes. */
 int mpitime_file_read(const char *path, size_t limit, struct mpitime_buffer *out);
 
+/* Adds `path`, taken from `folder` if it is relative and that is not empty. */
+static inline void mpitime_file_resolve(struct mpitime_buffer *out, const char *folder,
+                                        const char *path)
+{
+    bool relative = path[0] != '/' && *folder;
+    mpitime_buffer_printf(out, "%s%s%s", relative ? folder : "", relative ? "/" : "", path);
+}
+
 /* Of the UTF-8 mark that some editors put before a text; 0 if this has none. */
 static inline size_t mpitime_byte_order_mark_length(const char *text)
 {

@@ -1,4 +1,4 @@
-/* Hashes for our own tables. They never leave the process. */
+/* Hashes for our own tables and names. They may change with any release. */
 #ifndef MPITIME_UTIL_HASH_H
 #define MPITIME_UTIL_HASH_H
 

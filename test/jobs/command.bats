@@ -196,7 +196,7 @@ load common
     holds all.json '.timers | map(select(.available | not)) | length > 0 and all(.rate == null)'
     OMPI_MCA_mpitime_report=line mpitime info --json --timer '^tsc,cntvct' >some.json
     holds some.json '.timers[] | select(.selected) | .name == "posix" and (.rate | near(1e9; 1e4))'
-    holds some.json '.parameters | map(select(.value != "") | [.name, .source]) ==
+    holds some.json '.parameters[:4] | map(select(.value != "") | [.name, .source]) ==
         [["enable", "default"], ["timer", "--timer"], ["report", "OMPI_MCA_mpitime_report"]]'
     job 0 mpitime info --timer gettimeofday
     grep -qE '^\* gettimeofday +1.000 MHz +1000.0 ns +[0-9.]+ ns +chosen' <<<"$output"

@@ -24,7 +24,7 @@ every_call() {
     # Those that are left need other jobs, or are tested below.
     nm -D --defined-only "$PREFIX/lib/libmpitime-entry.so" | grep -o 'MPI_.*' | sort >wrapped
     run comm -23 wrapped <(expected_calls | cut -d' ' -f1)
-    [[ ${lines[*]} == "MPI_Close_port MPI_Comm_accept MPI_Comm_connect MPI_Comm_disconnect \
+    [[ ${lines[*]} == "MPI_Abort MPI_Close_port MPI_Comm_accept MPI_Comm_connect MPI_Comm_disconnect \
 MPI_Comm_join MPI_Comm_spawn MPI_Comm_spawn_multiple MPI_Init_thread MPI_Lookup_name \
 MPI_Open_port MPI_Pcontrol MPI_Publish_name MPI_Unpublish_name" ]]
 }

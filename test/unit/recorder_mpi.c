@@ -17,7 +17,7 @@ static void call_mpi(const char *name, unsigned flags, double seconds)
 static void initialize(void)
 {
     call_mpi("MPI_Init", MPITIME_NAME_LIFECYCLE, 0.5);
-    mpitime_session_mark_init();
+    mpitime_session_mark_init(0, 1);
 }
 
 static void wait_a_second(const char *name)

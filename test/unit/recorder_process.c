@@ -1,9 +1,11 @@
 /* The recorder as a guest: in a process that forks, closes descriptors, or has tight limits. */
+#include "opal/record/folder.h"
 #include "opal/record/journal.h"
 #include "test/unit/support/recording.h"
 #include "test/unit/support/script.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -22,26 +24,25 @@ static void record_many(void)
     }
 }
 
-static void assert_many_recorded(void)
+static void assert_many_recorded(const char *warning)
 {
     measure();
     assert_rows(MANY);
     assert_region("region 0", 1, 1, 1);
     assert_region(numbered("region ", MANY - 1), 1, 1, 1);
-    assert_no_warnings();
+    assert_warnings(warning);
 }
 
-/* -1 if there is none. */
-static int journal_descriptor(void)
+/* Null if there is none. */
+static const char *journal_path(void)
 {
-    for (int descriptor = 0; descriptor < 1024; descriptor++) {
-        char target[PATH_MAX] = "";
-        if (readlink(numbered("/proc/self/fd/", descriptor), target, sizeof target - 1) > 0 &&
-            strstr(target, "mpitime-journal")) {
-            return descriptor;
-        }
-    }
-    return -1;
+    static glob_t found;
+    return glob("mpitime-*/*.journal", 0, NULL, &found) == 0 ? found.gl_pathv[0] : NULL;
+}
+
+static bool journal_is_held(void)
+{
+    return mpitime_file_is_held(open(journal_path(), O_RDONLY));
 }
 
 static void assert_child_succeeds(pid_t child)
@@ -76,10 +77,11 @@ TEST(the_journal_can_be_read_through_its_file)
 {
     start_scripted_recording();
     MPITIME_BEGIN("seen from outside");
-    const char *view = mmap(NULL, FIRST_PAGES, PROT_READ, MAP_SHARED, journal_descriptor(), 0);
+    const char *view =
+        mmap(NULL, FIRST_PAGES, PROT_READ, MAP_SHARED, open(journal_path(), O_RDONLY), 0);
     assert_true(view != MAP_FAILED);
     assert_non_null(memmem(view, FIRST_PAGES, "seen from outside", strlen("seen from outside")));
-    assert_true(fcntl(journal_descriptor(), F_GETFD) & FD_CLOEXEC);
+    assert_true(journal_is_held());
 }
 
 TEST(a_forked_child_leaves_the_journal_alone_and_makes_no_report)
@@ -96,11 +98,12 @@ TEST(a_forked_child_leaves_the_journal_alone_and_makes_no_report)
         spend("known", 100);
         spend("new", 100);
         MPITIME_END("parent");
-        exit(journal_descriptor() >= 0 || mpitime_query("known", NULL, NULL) != ENOENT);
+        exit(mpitime_query("known", NULL, NULL) != ENOENT);
     }
     assert_child_succeeds(child);
     assert_int_equal(memcmp(before, mpitime_journal_base, sizeof before), 0);
     assert_true(access("report.json", F_OK) != 0);
+    assert_true(journal_is_held());
     spend("known", 2);
     MPITIME_END("parent");
     measure();
@@ -122,27 +125,80 @@ TEST(a_process_without_mpi_reports_at_its_exit)
     assert_contains(read_file("report.json"),
                     "{\"path\": [\"work\"], \"kind\": \"user\", \"ranks\": 1, \"calls\": 1, "
                     "\"bytes\": 0, \"time\": {\"min\": 1.5,");
+    assert_true(!journal_path());
 }
 
-TEST(the_journal_grows_after_its_descriptor_is_closed)
+TEST(a_child_that_lives_on_does_not_keep_its_parent_alive)
+{
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    pid_t parent = fork();
+    if (parent == 0) {
+        start_scripted_recording();
+        int ready[2];
+        bool is_child = pipe(ready) == 0 && fork() == 0;
+        close(ends[1]);
+        close(ready[1]);
+        _exit(read(is_child ? ends[0] : ready[0], &(char){0}, 1) != 0);
+    }
+    assert_child_succeeds(parent);
+    assert_non_null(journal_path());
+    assert_true(!journal_is_held());
+}
+
+TEST(the_journal_grows_and_stays_held_after_all_descriptors_are_closed)
 {
     start_scripted_recording();
-    assert_int_equal(close(journal_descriptor()), 0);
+    for (int descriptor = 3; descriptor < 1024; descriptor++) {
+        close(descriptor);
+    }
     record_many();
-    assert_many_recorded();
+    assert_many_recorded(NULL);
+    assert_true(journal_is_held());
+    struct stat status;
+    assert_int_equal(stat(journal_path(), &status), 0);
+    assert_true(status.st_size >= mpitime_journal_header()->used);
 }
 
-TEST(a_file_that_takes_over_the_descriptor_is_not_touched)
+TEST(a_file_that_takes_the_place_of_the_journal_is_not_touched)
 {
     start_scripted_recording();
     write_file("results", "precious");
-    assert_true(dup2(open("results", O_RDWR), journal_descriptor()) >= 0);
+    assert_int_equal(rename("results", journal_path()), 0);
     record_many();
-    assert_many_recorded();
+    assert_many_recorded("No journal could be kept");
+    assert_string_equal(read_file(journal_path()), "precious");
+}
+
+TEST(the_journal_is_private_whatever_the_umask)
+{
+    umask(0200);
+    start_scripted_recording();
     struct stat status;
-    assert_int_equal(stat("results", &status), 0);
-    assert_int_equal(status.st_size, strlen("precious"));
-    assert_string_equal(read_file("results"), "precious");
+    assert_int_equal(stat(journal_path(), &status), 0);
+    assert_int_equal(status.st_mode & 0777, 0600);
+    assert_int_equal(stat(numbered("mpitime-", (int)geteuid()), &status), 0);
+    assert_int_equal(status.st_mode & 0777, 0700);
+}
+
+TEST(a_link_in_the_place_of_the_folder_is_not_followed)
+{
+    assert_int_equal(mkdir("elsewhere", 0700), 0);
+    assert_int_equal(symlink("elsewhere", numbered("mpitime-", (int)geteuid())), 0);
+    start_scripted_recording();
+    record_many();
+    assert_many_recorded("it is a link");
+    assert_int_equal(rmdir("elsewhere"), 0);
+}
+
+TEST(a_folder_that_is_open_to_others_is_not_used)
+{
+    umask(0);
+    assert_int_equal(mkdir(numbered("mpitime-", (int)geteuid()), 0777), 0);
+    start_scripted_recording();
+    record_many();
+    assert_many_recorded("is open to others");
+    assert_true(!journal_path());
 }
 
 TEST(a_file_size_limit_of_0_is_no_obstacle)
@@ -158,5 +214,5 @@ TEST(a_file_size_limit_of_0_is_no_obstacle)
     start_scripted_recording();
     record_many();
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0); /* this test's own output is a file */
-    assert_many_recorded();
+    assert_many_recorded("File too large");
 }

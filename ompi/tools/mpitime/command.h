@@ -25,14 +25,23 @@ int command_help(void);
 /* Prints `text` on standard output, frees it, and returns the exit status. */
 int command_print(struct mpitime_buffer *text);
 
+/* The flags that set no parameter. */
+enum own_flag {
+    FLAG_JSON,
+    FLAG_DIR,
+    FLAG_JOB,
+    FLAG_ONCE,
+    FLAG_STALL,
+    FLAG_COUNT
+};
+
 struct options {
     unsigned parameters; /* in: a bit for each parameter whose flag is allowed */
-    bool allow_json;     /* in */
-    bool allow_folder;   /* in: --dir */
+    unsigned flags;      /* in: likewise for the others */
     bool in_any_order;   /* in: options may follow operands */
-    bool json, help;
-    const char *folder;
-    char **operands; /* ends with null */
+    bool help;
+    const char *given[FLAG_COUNT]; /* a flag's value, "" if it takes none, or null */
+    char **operands;               /* ends with null */
 };
 
 #define OPTION_BIT(id) (1U << (id))

@@ -120,14 +120,15 @@ int command_component(char **words)
         const char *name;
         int (*run)(char *path, struct mpitime_buffer *out);
     } verbs[] = {{"install", install}, {"remove", remove_component}, {"status", show_status}};
-    struct options options = {.allow_folder = true, .in_any_order = true};
+    struct options options = {.flags = OPTION_BIT(FLAG_DIR), .in_any_order = true};
     if (options_parse(words, &options) != 0) {
         return EXIT_TROUBLE;
     }
     if (options.help) {
         return command_help();
     }
-    const char *folder = options.folder ? options.folder : mpitime_environment("HOME");
+    const char *given = options.given[FLAG_DIR];
+    const char *folder = given ? given : mpitime_environment("HOME");
     if (!folder || !*folder) {
         mpitime_say(
             "name Open MPI's folder of components with --dir; there is no HOME to put it in");
@@ -135,7 +136,7 @@ int command_component(char **words)
     }
     char path[2 * PATH_MAX];
     snprintf(path, sizeof path, "%s%s/" MPITIME_HOOK_FILE, folder,
-             options.folder ? "" : "/.openmpi/components");
+             given ? "" : "/.openmpi/components");
     for (size_t i = 0; options.operands[0] && !options.operands[1] && i < MPITIME_COUNT(verbs);
          i++) {
         if (strcmp(options.operands[0], verbs[i].name) == 0) {

@@ -147,7 +147,7 @@ static int show(bool json, struct finding *findings, struct mpitime_verdict *ver
 
 int command_info(char **words)
 {
-    struct options options = {.parameters = ALL_OPTIONS, .allow_json = true};
+    struct options options = {.parameters = ALL_OPTIONS, .flags = OPTION_BIT(FLAG_JSON)};
     if (options_parse(words, &options) != 0) {
         return EXIT_TROUBLE;
     }
@@ -172,7 +172,7 @@ int command_info(char **words)
     struct mpitime_verdict *verdicts = calloc(mpitime_timer_framework.count, sizeof *verdicts);
     int status = EXIT_TROUBLE;
     if (findings && verdicts && mpitime_parameters_check(&error) == 0) {
-        status = show(options.json, findings, verdicts);
+        status = show(options.given[FLAG_JSON], findings, verdicts);
     } else {
         mpitime_say("%s", error.text);
     }

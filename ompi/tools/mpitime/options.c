@@ -7,12 +7,20 @@
 
 enum {
     FIRST_LONG = 256, /* getopt's value for parameter 0, above all letters */
-    JSON = FIRST_LONG + MPITIME_PARAMETER_COUNT,
-    FOLDER
+    FIRST_OWN = FIRST_LONG + MPITIME_PARAMETER_COUNT
+};
+
+static const struct {
+    const char *name;
+    int argument;
+} own_flags[FLAG_COUNT] = {
+    [FLAG_JSON] = {"json", no_argument},         [FLAG_DIR] = {"dir", required_argument},
+    [FLAG_JOB] = {"job", required_argument},     [FLAG_ONCE] = {"once", no_argument},
+    [FLAG_STALL] = {"stall", required_argument},
 };
 
 struct grammar {
-    struct option flags[MPITIME_PARAMETER_COUNT + 4];
+    struct option flags[MPITIME_PARAMETER_COUNT + FLAG_COUNT + 2];
     char letters[2 * MPITIME_PARAMETER_COUNT + 4];
 };
 
@@ -33,11 +41,11 @@ static void describe(const struct options *options, struct grammar *grammar)
             letter = stpcpy(letter, parameter->flag.argument ? ":" : "");
         }
     }
-    if (options->allow_json) {
-        *flag++ = (struct option){"json", no_argument, NULL, JSON};
-    }
-    if (options->allow_folder) {
-        *flag++ = (struct option){"dir", required_argument, NULL, FOLDER};
+    for (int id = 0; id < FLAG_COUNT; id++) {
+        if (options->flags & OPTION_BIT(id)) {
+            *flag++ =
+                (struct option){own_flags[id].name, own_flags[id].argument, NULL, FIRST_OWN + id};
+        }
     }
     *flag = (struct option){"help", no_argument, NULL, 'h'};
 }
@@ -114,14 +122,14 @@ int options_parse(char **words, struct options *options)
         if (id >= 0) {
             status = assign((enum mpitime_parameter_id)id,
                             mpitime_parameters[id].flag.argument ? optarg : NULL);
+        } else if (code >= FIRST_OWN) {
+            options->given[code - FIRST_OWN] = own_flags[code - FIRST_OWN].argument ? optarg : "";
         } else if (code == ':') {
             mpitime_say("%s needs a value", argv[optind - 1]);
             status = EINVAL;
         } else if (code == '?') {
             status = refuse(&grammar, argv[optind - 1]);
         }
-        options->json |= code == JSON;
-        options->folder = code == FOLDER ? optarg : options->folder;
         options->help |= code == 'h';
     }
     options->operands = argv + optind;

@@ -59,4 +59,20 @@ const struct mpitime_parameter mpitime_parameters[MPITIME_PARAMETER_COUNT] = {
             .help = "regions and MPI calls to leave untimed, such as 'MPI_Test*'",
             .flag = {.name = "exclude", .argument = "GLOB"},
         },
+    [MPITIME_PARAMETER_JOURNAL_DIR] =
+        {
+            .name = "journal_dir",
+            .type = MPITIME_TYPE_TEXT,
+            .fallback = "/dev/shm",
+            .help = "where each node keeps the journals of its ranks while they run",
+            .flag = {.name = "journal-dir", .argument = "DIR"},
+        },
+    [MPITIME_PARAMETER_RESCUE] =
+        {
+            .name = "rescue",
+            .type = MPITIME_TYPE_TEXT,
+            .fallback = "",
+            .help = "a shared folder into which each node saves its journals if the job dies",
+            .flag = {.name = "rescue", .argument = "DIR"},
+        },
 };

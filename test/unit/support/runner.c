@@ -59,7 +59,8 @@ static _Noreturn void become_test(const char *folder, int output)
         _exit(EXIT_FAILURE);
     }
     set_variable("HOME", folder);
-    set_variable("OPAL_SYSCONFDIR", "etc"); /* hides this machine's parameter files */
+    set_variable("OPAL_SYSCONFDIR", "etc");               /* hides this machine's parameter files */
+    set_variable("OMPI_MCA_mpitime_journal_dir", folder); /* so that none is left behind */
     alarm(PATIENCE_SECONDS);
     const struct CMUnitTest one[] = {{.name = running->name, .test_func = run_body}};
     int failures = cmocka_run_group_tests(one, NULL, NULL);

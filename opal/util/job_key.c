@@ -1,0 +1,87 @@
+/* Tells which job a process is a rank of, by what its launcher has left lying around. */
+#include "opal/util/clock.h"
+#include "opal/util/environment.h"
+#include "opal/util/file.h"
+#include "opal/util/hash.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static void add_variable(struct mpitime_buffer *marks, const char *name)
+{
+    const char *value = mpitime_environment(name);
+    mpitime_strings_add(marks, value ? value : "");
+}
+
+/* Hydra sets no variable that names the job. But its proxy, at the other end of PMI_FD, has the
+ * address of mpiexec among its arguments, on every node. */
+static void add_hydra_marks(struct mpitime_buffer *marks)
+{
+    const char *descriptor = mpitime_environment("PMI_FD");
+    struct ucred proxy = {.pid = getppid()};
+    if (descriptor) {
+        getsockopt((int)strtol(descriptor, NULL, 10), SOL_SOCKET, SO_PEERCRED, &proxy,
+                   &(socklen_t){sizeof proxy});
+    }
+    char path[64];
+    struct mpitime_buffer words = {0};
+    snprintf(path, sizeof path, "/proc/%d/cmdline", (int)proxy.pid);
+    mpitime_file_read(path, 1 << 16, &words);
+    mpitime_buffer_string(&words);
+    const char *before = "";
+    MPITIME_EACH_STRING (word, &words) {
+        if (strcmp(before, "--control-port") == 0 || strcmp(before, "--pgid") == 0) {
+            mpitime_strings_add(marks, word);
+        }
+        before = word;
+    }
+    if (marks->length == 0) {
+        mpitime_strings_printf(marks, "%d", (int)proxy.pid);
+    }
+    mpitime_buffer_free(&words);
+}
+
+static bool is_slurm_task(void)
+{
+    return mpitime_environment("SLURM_JOB_ID") && mpitime_environment("SLURM_STEP_ID") &&
+           !mpitime_environment_is_slurm_shell() && !mpitime_environment("OMPI_COMM_WORLD_RANK") &&
+           !mpitime_environment("MPI_LOCALRANKID");
+}
+
+static uint32_t hash_marks(void)
+{
+    struct mpitime_buffer marks = {0};
+    if (mpitime_environment_placement().rank < 0) {
+        mpitime_strings_printf(&marks, "%d %llu", (int)getpid(),
+                               (unsigned long long)mpitime_clock_date());
+    } else if (mpitime_environment("PMIX_NAMESPACE") && !mpitime_environment("MPI_LOCALRANKID")) {
+        /* Open MPI 4 has only 16 bits of a job's own in the first; the second is random. */
+        add_variable(&marks, "PMIX_NAMESPACE");
+        add_variable(&marks, "OMPI_MCA_orte_precondition_transports");
+    } else {
+        add_hydra_marks(&marks);
+    }
+    uint32_t hash = mpitime_hash_text(marks.data, marks.length);
+    mpitime_buffer_free(&marks);
+    return hash;
+}
+
+void mpitime_environment_job_key(char key[MPITIME_JOB_KEY_SIZE])
+{
+    static const char plain[] = "0123456789.-abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    const char *allocation = mpitime_environment_allocation();
+    if (is_slurm_task()) {
+        const char *restarts = mpitime_environment("SLURM_RESTART_COUNT");
+        snprintf(key, MPITIME_JOB_KEY_SIZE, "%.32s.%.16s%s%.8s", allocation,
+                 mpitime_environment("SLURM_STEP_ID"), restarts ? "-" : "",
+                 restarts ? restarts : "");
+    } else {
+        snprintf(key, MPITIME_JOB_KEY_SIZE, "%.48s%s%08x", allocation ? allocation : "",
+                 allocation ? "-" : "", hash_marks());
+    }
+    for (char *odd = key; *(odd += strspn(odd, plain));) {
+        *odd = '-';
+    }
+}
