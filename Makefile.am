@@ -54,11 +54,14 @@ libopal_la_SOURCES = \
 	opal/mca/timer/timer.h opal/mca/timer/base/base.h opal/mca/timer/base/inline.h \
 	opal/mca/timer/base/calibrate.c opal/mca/timer/base/kernel.c opal/mca/timer/base/measure.c \
 	opal/profile/figures.c opal/profile/figures.h \
+	opal/profile/merge.c opal/profile/merge.h \
+	opal/profile/places.c opal/profile/places.h \
 	opal/profile/profile.c opal/profile/profile.h \
 	opal/profile/result.c opal/profile/result.h opal/profile/summary.c \
 	opal/profile/tree.c opal/profile/tree.h \
 	opal/report/describe.c opal/report/describe.h \
 	opal/report/handover.c opal/report/handover.h \
+	opal/report/incomplete.c opal/report/places.c opal/report/places.h \
 	opal/report/json.c opal/report/json.h \
 	opal/report/output.c opal/report/output.h \
 	opal/report/render.h opal/report/table.c opal/report/text.c opal/report/verdict.c \
@@ -148,6 +151,7 @@ mpitime_SOURCES = $(clock_sources) $(timer_table_sources) \
 	ompi/tools/mpitime/report.c ompi/tools/mpitime/run.c \
 	ompi/tools/mpitime/component.c ompi/tools/mpitime/tune.c \
 	ompi/tools/mpitime/arrivals.c ompi/tools/mpitime/arrivals.h \
+	ompi/tools/mpitime/child.c ompi/tools/mpitime/child.h \
 	ompi/tools/mpitime/launcher.c ompi/tools/mpitime/launcher.h \
 	ompi/tools/mpitime/program.c ompi/tools/mpitime/program.h \
 	ompi/tools/mpitime/read_result.c ompi/tools/mpitime/read_result.h \
@@ -170,5 +174,6 @@ uninstall-hook:
 	cd '$(DESTDIR)$(libdir)' && for library in $(lib_LTLIBRARIES); do rm -f $${library%.la}.so*; done
 	rm -f '$(DESTDIR)$(pkglibdir)/mca_hook_mpitime.so'
 
+include ompi/tools/mpitime/journals/Makefile.am
 include ompi/util/Makefile.am
 include test/unit/Makefile.am

@@ -130,5 +130,6 @@ void mpitime_result_free(struct mpitime_result *result)
     mpitime_buffer_free(&result->components);
     free(result->ranks);
     mpitime_profile_free(&result->profile);
+    mpitime_places_free(&result->places);
     mpitime_result_start(result);
 }

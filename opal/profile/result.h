@@ -2,6 +2,7 @@
 #ifndef MPITIME_PROFILE_RESULT_H
 #define MPITIME_PROFILE_RESULT_H
 
+#include "opal/profile/places.h"
 #include "opal/profile/profile.h"
 #include "opal/util/environment.h"
 
@@ -96,6 +97,7 @@ struct mpitime_result {
     struct mpitime_rank *ranks;
     size_t rank_count; /* job.ranks, or 0 if none reported */
     struct mpitime_profile profile;
+    struct mpitime_places places; /* only in a result made of journals, which is never packed */
 };
 
 /* Adds the settings to a list of strings, each after `prefix`. */

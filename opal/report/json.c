@@ -72,6 +72,9 @@ static void write_job(struct mpitime_buffer *out, const struct mpitime_result *r
     mpitime_json_real(out, ",\n    \"wall\": ", job->wall);
     mpitime_buffer_printf(out, ",\n    \"complete\": %s,\n    \"predicted\": false",
                           job->complete ? "true" : "false");
+    if (result->places.at) {
+        mpitime_json_real(out, ",\n    \"first_to_end\": ", result->places.first_to_end);
+    }
     for (int phase = 0; phase < MPITIME_PHASE_COUNT; phase++) {
         if (phase != MPITIME_PHASE_PAUSED || job->phases[phase] > 0) {
             mpitime_buffer_printf(out, "%s\"%s\"", phase ? ", " : ",\n    \"phases\": {",
@@ -127,11 +130,12 @@ static void write_path(struct mpitime_buffer *out, const struct mpitime_tree *tr
     for (; path != MPITIME_NONE && depth < MPITIME_MOST_LEVELS; path = tree->paths[path].parent) {
         levels[depth++] = path;
     }
-    mpitime_buffer_text(out, "\n    {\"path\": [");
+    mpitime_buffer_text(out, "[");
     while (depth-- > 0) {
         mpitime_display_json(out, mpitime_tree_text(tree, levels[depth]));
-        mpitime_buffer_text(out, depth > 0 ? ", " : "]");
+        mpitime_buffer_text(out, depth > 0 ? ", " : "");
     }
+    mpitime_buffer_text(out, "]");
 }
 
 static void end_array(struct mpitime_buffer *out, size_t count)
@@ -145,7 +149,7 @@ static void write_profile(struct mpitime_buffer *out, const struct mpitime_profi
     mpitime_buffer_text(out, ",\n  \"regions\": [");
     for (uint32_t path = 0; path < tree->path_count; path++) {
         enum mpitime_kind kind = mpitime_tree_kind(tree, path);
-        mpitime_buffer_text(out, path > 0 ? "," : "");
+        mpitime_buffer_text(out, path > 0 ? ",\n    {\"path\": " : "\n    {\"path\": ");
         write_path(out, tree, path);
         write_figures(out, kind, &profile->regions.at[path]);
         if (kind == MPITIME_KIND_USER && tree->paths[path].parent == MPITIME_NONE) {
@@ -168,6 +172,18 @@ static void write_profile(struct mpitime_buffer *out, const struct mpitime_profi
     end_array(out, totals);
 }
 
+static void write_place(struct mpitime_buffer *out, const struct mpitime_places *places,
+                        size_t rank)
+{
+    const struct mpitime_place *place = &places->at[rank];
+    mpitime_buffer_text(out, ", \"open\": ");
+    write_path(out, &places->paths, place->path);
+    mpitime_json_real(
+        out, ", \"open_for\": ", place->path == MPITIME_NONE ? MPITIME_UNMEASURED : place->seconds);
+    mpitime_buffer_printf(out, ", \"state\": \"%s\", \"lower_bound\": %s",
+                          mpitime_fate_names[place->fate], place->lower_bound ? "true" : "false");
+}
+
 static void write_ranks(struct mpitime_buffer *out, const struct mpitime_result *result)
 {
     mpitime_buffer_text(out, ",\n  \"ranks\": [");
@@ -179,7 +195,12 @@ static void write_ranks(struct mpitime_buffer *out, const struct mpitime_result 
         mpitime_json_real(out, ", \"wall\": ", rank->wall);
         mpitime_json_real(out, ", \"compute\": ", rank->phases[MPITIME_PHASE_COMPUTE]);
         mpitime_json_real(out, ", \"mpi\": ", rank->phases[MPITIME_PHASE_MPI]);
-        mpitime_buffer_text(out, ", \"open\": []}");
+        if (result->places.at) {
+            write_place(out, &result->places, i);
+        } else {
+            mpitime_buffer_text(out, ", \"open\": []");
+        }
+        mpitime_buffer_text(out, "}");
     }
     end_array(out, result->rank_count);
 }

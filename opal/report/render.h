@@ -17,7 +17,8 @@ mpitime_renderer mpitime_render_line; /* the job in one line */
 mpitime_renderer mpitime_render_warnings; /* by themselves */
 
 /* Parts of the text. */
-mpitime_renderer mpitime_render_verdict; /* one paragraph, not yet broken into lines */
+mpitime_renderer mpitime_render_verdict;    /* one paragraph, not yet broken into lines */
+mpitime_renderer mpitime_render_incomplete; /* in its place, as lines */
 mpitime_renderer mpitime_render_table;
 
 #endif

@@ -79,10 +79,14 @@ static void add_heading(struct mpitime_buffer *out, const struct mpitime_result 
         mpitime_display_paragraph(out, "         ", mpitime_buffer_string(&text), MPITIME_COLUMNS);
     }
 
-    text.length = 0;
-    mpitime_render_verdict(&text, result);
     mpitime_buffer_text(out, "\n");
-    mpitime_display_paragraph(out, "", mpitime_buffer_string(&text), MPITIME_COLUMNS);
+    if (job->complete) {
+        text.length = 0;
+        mpitime_render_verdict(&text, result);
+        mpitime_display_paragraph(out, "", mpitime_buffer_string(&text), MPITIME_COLUMNS);
+    } else {
+        mpitime_render_incomplete(out, result);
+    }
     mpitime_buffer_free(&text);
 }
 

@@ -175,13 +175,7 @@ static void judge_parallel(struct mpitime_buffer *out, const struct mpitime_resu
 
 void mpitime_render_verdict(struct mpitime_buffer *out, const struct mpitime_result *result)
 {
-    if (!result->job.complete && !*result->job.mpi) {
-        mpitime_buffer_text(out,
-                            "The program did not end normally, so only its wall time is measured.");
-    } else if (!result->job.complete) {
-        mpitime_buffer_text(out, "The job ended before all its ranks reached MPI_Finalize, so its "
-                                 "regions and MPI calls are not measured.");
-    } else if (!*result->job.mpi) {
+    if (!*result->job.mpi) {
         judge_serial(out, result);
     } else if (all_ranks_timed(out, result)) {
         judge_parallel(out, result);

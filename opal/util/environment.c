@@ -23,6 +23,13 @@ bool mpitime_environment_is_slurm_shell(void)
     return mpitime_environment("SLURM_PTY_PORT") || number("SLURM_STEP_ID") >= first_special_step;
 }
 
+bool mpitime_environment_is_slurm_task(void)
+{
+    return mpitime_environment("SLURM_JOB_ID") && mpitime_environment("SLURM_STEP_ID") &&
+           !mpitime_environment_is_slurm_shell() && !mpitime_environment("OMPI_COMM_WORLD_RANK") &&
+           !mpitime_environment("MPI_LOCALRANKID");
+}
+
 struct mpitime_placement mpitime_environment_placement(void)
 {
     /* mpirun may itself run under srun, so the nearest launcher comes first. A batch script has

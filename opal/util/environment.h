@@ -28,15 +28,20 @@ enum {
     MPITIME_JOB_KEY_SIZE = 64
 };
 
+#define MPITIME_JOB_KEY_LETTERS "0123456789.-abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
 /* The scheduler's id for the allocation, or null. */
 const char *mpitime_environment_allocation(void);
 
-/* A name that all ranks of a job find alike on any node, without MPI's help. It has only letters,
- * digits, dots and hyphens. Without a launcher, it is the process's own. */
+/* A name that all ranks of a job find alike on any node, without MPI's help. Without a launcher, it
+ * is the process's own. */
 void mpitime_environment_job_key(char key[MPITIME_JOB_KEY_SIZE]);
 
 /* Whether the Slurm step is an interactive shell, from which any number of jobs may be started. */
 bool mpitime_environment_is_slurm_shell(void);
+
+/* Whether the nearest launcher is srun. */
+bool mpitime_environment_is_slurm_task(void);
 
 struct mpitime_start {
     bool by_command; /* this is the process that the command started, through any exec */

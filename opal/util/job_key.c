@@ -43,13 +43,6 @@ static void add_hydra_marks(struct mpitime_buffer *marks)
     mpitime_buffer_free(&words);
 }
 
-static bool is_slurm_task(void)
-{
-    return mpitime_environment("SLURM_JOB_ID") && mpitime_environment("SLURM_STEP_ID") &&
-           !mpitime_environment_is_slurm_shell() && !mpitime_environment("OMPI_COMM_WORLD_RANK") &&
-           !mpitime_environment("MPI_LOCALRANKID");
-}
-
 static uint32_t hash_marks(void)
 {
     struct mpitime_buffer marks = {0};
@@ -70,9 +63,8 @@ static uint32_t hash_marks(void)
 
 void mpitime_environment_job_key(char key[MPITIME_JOB_KEY_SIZE])
 {
-    static const char plain[] = "0123456789.-abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
     const char *allocation = mpitime_environment_allocation();
-    if (is_slurm_task()) {
+    if (mpitime_environment_is_slurm_task()) {
         const char *restarts = mpitime_environment("SLURM_RESTART_COUNT");
         snprintf(key, MPITIME_JOB_KEY_SIZE, "%.32s.%.16s%s%.8s", allocation,
                  mpitime_environment("SLURM_STEP_ID"), restarts ? "-" : "",
@@ -81,7 +73,7 @@ void mpitime_environment_job_key(char key[MPITIME_JOB_KEY_SIZE])
         snprintf(key, MPITIME_JOB_KEY_SIZE, "%.48s%s%08x", allocation ? allocation : "",
                  allocation ? "-" : "", hash_marks());
     }
-    for (char *odd = key; *(odd += strspn(odd, plain));) {
+    for (char *odd = key; *(odd += strspn(odd, MPITIME_JOB_KEY_LETTERS));) {
         *odd = '-';
     }
 }

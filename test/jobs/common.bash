@@ -8,6 +8,10 @@ PREFIX=$(dirname "$(dirname "$(command -v mpitime)")")
 BATS_TEST_TIMEOUT=120
 
 setup() {
+    plain_setup
+}
+
+plain_setup() {
     cd "$BATS_TEST_TMPDIR" || return
     # No parameter file of the developer's, and no wait for network devices that aren't there.
     export HOME=$BATS_TEST_TMPDIR OMPI_MCA_mtl=^ofi,psm,psm2 OMPI_MCA_btl=^ofi,openib,uct,tcp

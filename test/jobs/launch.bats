@@ -156,13 +156,6 @@ END
     [[ $output == typed && -z $stderr ]]
 }
 
-@test "a job that aborts keeps its status, and its result says that it is incomplete" {
-    # Through a file, since prterun ends its message with a null byte.
-    job 9 sh -c '"$@" 2>text' sh mpitime -o r.json mpirun -n 2 "$PROGRAMS/process" abort_job
-    grep -aq 'ended before all its ranks reached MPI_Finalize' text
-    holds r.json '.job | .complete == false and .ranks == 2 and .wall > 0 and .phases.compute == null'
-}
-
 @test "a rank's forks, shells and wrapper scripts are silent" {
     job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/process" have_children
     reports 1

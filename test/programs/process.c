@@ -72,14 +72,6 @@ static void trap_exceptions(void)
     feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
 }
 
-static void abort_job(void)
-{
-    if (rank == 1) {
-        MPI_Abort(MPI_COMM_WORLD, 9);
-    }
-    MPI_Barrier(MPI_COMM_WORLD);
-}
-
 static void be_late(void)
 {
     if (rank == 1) {
@@ -136,7 +128,7 @@ int main(int argc, char **argv)
                                                 SCENARIO(have_children),
                                                 SCENARIO(move_away),
                                                 SCENARIO(trap_exceptions),
-                                                SCENARIO(abort_job),
+
                                                 SCENARIO(be_late),
                                                 SCENARIO(spawn),
                                                 SCENARIO(be_spawned),

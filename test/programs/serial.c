@@ -104,12 +104,27 @@ static void count_signals(void)
     printf("%d\n", signals);
 }
 
+static void die(void)
+{
+    for (int i = 0; i < 3; i++) {
+        MPITIME_SCOPE("work");
+    }
+    MPITIME_SCOPE("doomed");
+    REQUIRE(raise(SIGKILL) == 0);
+}
+
+static void doze(void)
+{
+    MPITIME_SCOPE("dozing");
+    nap(100000);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {SCENARIO(plain),        SCENARIO(turn_on),
-                                                SCENARIO(one_second),   SCENARIO(close_stderr),
-                                                SCENARIO(small_stack),  SCENARIO(leak_in_a_loop),
-                                                SCENARIO(count_signals)};
+    static const struct scenario scenarios[] = {
+        SCENARIO(plain),         SCENARIO(turn_on),     SCENARIO(one_second),
+        SCENARIO(close_stderr),  SCENARIO(small_stack), SCENARIO(leak_in_a_loop),
+        SCENARIO(count_signals), SCENARIO(die),         SCENARIO(doze)};
     run_scenario(scenarios, COUNT(scenarios), argv[1]);
     return argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
 }

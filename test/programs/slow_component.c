@@ -1,7 +1,10 @@
 /* A transport for Open MPI that nobody has heard of. In a rank, it naps in the stage that
- * SLOW_STAGE names, says for how long, and then finds no device. */
+ * SLOW_STAGE names, says for how long, and then finds no device. With SLOW_UNTIL, the nap lasts
+ * until that file exists. */
 #include "../../ompi/startup/open_mpi.h"
 #include "scenario.h"
+
+#include <unistd.h>
 
 static int stage(const char *name)
 {
@@ -10,6 +13,9 @@ static int stage(const char *name)
     if (slow && getenv("PMIX_RANK") && strcmp(slow, name) == 0) {
         double start = now();
         nap(300);
+        while (getenv("SLOW_UNTIL") && access(getenv("SLOW_UNTIL"), F_OK) != 0) {
+            nap(10);
+        }
         printf("%f\n", now() - start);
     }
     return 0;

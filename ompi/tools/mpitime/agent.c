@@ -1,6 +1,7 @@
 /* The exec agent: what an Open MPI launcher starts in place of each rank, in the outer form. */
 #include "ompi/tools/mpitime/command.h"
 #include "ompi/tools/mpitime/launcher.h"
+#include "ompi/tools/mpitime/watcher.h"
 #include "opal/report/handover.h"
 #include "opal/util/environment.h"
 
@@ -27,5 +28,9 @@ int command_agent(char **words)
         mpitime_handover_send(MPITIME_STAGE_LAUNCHED, 0, NULL);
     }
     mark_started(true);
+    if (mpitime_environment(MPITIME_PARAMETER_VARIABLE_PREFIX "rescue")) {
+        command_load_parameters();
+        watcher_leave(NULL);
+    }
     return program_execute(path, words);
 }

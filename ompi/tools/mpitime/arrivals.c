@@ -7,6 +7,7 @@
 #include "opal/util/display.h"
 #include "opal/util/file.h"
 #include "opal/util/number.h"
+#include "opal/util/warnings.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -167,6 +168,32 @@ void arrivals_receive(struct arrivals *arrivals, int listener)
     }
 }
 
+void arrivals_add_post_mortem(struct arrivals *arrivals, struct mpitime_result *result,
+                              pid_t process, uint64_t date)
+{
+    /* Its rank 0 may have said that it had started, or even have handed over more. */
+    struct arrival **link = &arrivals->first;
+    while (*link &&
+           (strcmp((*link)->result.job.key, result->job.key) != 0 || (*link)->result.places.at ||
+            ((*link)->message.sender != process &&
+             ((*link)->message.stage != MPITIME_STAGE_STARTED || !*result->job.mpi)))) {
+        link = &(*link)->next;
+    }
+    if (!*link && (*link = calloc(1, sizeof **link))) {
+        (*link)->message = (struct mpitime_message){MPITIME_STAGE_STARTED, 0, process};
+    }
+    struct arrival *arrival = *link;
+    if (!arrival || arrival->message.stage != MPITIME_STAGE_STARTED) {
+        mpitime_result_free(result);
+        return;
+    }
+    result->job.secondary = arrival->result.job.secondary;
+    mpitime_warnings_merge(&result->warnings, &arrival->result.warnings);
+    mpitime_result_free(&arrival->result);
+    arrival->result = *result;
+    arrival->message.date = date;
+}
+
 static void report_wall_time(struct arrivals *arrivals, double wall)
 {
     struct mpitime_result *plain = &arrivals->job->plain;
@@ -205,6 +232,10 @@ void arrivals_finish(struct arrivals *arrivals, double wall)
             double age = mpitime_clock_seconds(job->start_date, arrival->message.date);
             mpitime_result_add_launch(result, age, wall);
             wall_told = true;
+        }
+        if (!result->job.complete) {
+            mpitime_warnings_merge(&result->warnings, &job->plain.warnings);
+            result->job.wall = is_child ? wall : result->job.wall;
         }
         wall_told |= is_child;
         if (!arrival->reported) {

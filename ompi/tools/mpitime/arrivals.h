@@ -20,6 +20,11 @@ void arrivals_start(struct arrivals *arrivals, struct supervision *job);
  * once; the command's own is held until its wall time is known. */
 void arrivals_receive(struct arrivals *arrivals, int listener);
 
+/* Takes over a result that was made of journals, and holds as of `date`. `process` is that of its
+ * rank 0, or 0 if that is not known. */
+void arrivals_add_post_mortem(struct arrivals *arrivals, struct mpitime_result *result,
+                              pid_t process, uint64_t date);
+
 /* Reports what is left, or the wall time alone if there was nothing. */
 void arrivals_finish(struct arrivals *arrivals, double wall);
 

@@ -17,6 +17,8 @@ int command_report(char **words);
 int command_info(char **words);
 int command_tune(char **words);
 int command_component(char **words);
+int command_top(char **words);
+int command_save(char **words);
 int command_agent(char **words);
 
 /* Prints the help, and returns the exit status. */
@@ -24,6 +26,9 @@ int command_help(void);
 
 /* Prints `text` on standard output, frees it, and returns the exit status. */
 int command_print(struct mpitime_buffer *text);
+
+/* For a subcommand that needs a few parameters, and leaves it to jobs to warn of the others. */
+void command_load_parameters(void);
 
 /* The flags that set no parameter. */
 enum own_flag {

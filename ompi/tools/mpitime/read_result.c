@@ -328,6 +328,42 @@ static void read_ranks(struct reader *reader, struct place array)
     }
 }
 
+static void read_place(struct reader *reader, struct place rank, struct mpitime_place *place)
+{
+    struct place state = member(&rank, "state");
+    struct place names = member(&rank, "open");
+    struct place seconds = member(&rank, "open_for");
+    for (enum mpitime_fate fate = 0; fate < MPITIME_FATE_COUNT; fate++) {
+        place->fate = strcmp(text(reader, state), mpitime_fate_names[fate]) ? place->fate : fate;
+    }
+    size_t depth = length(reader, &names, false);
+    expect(reader, depth <= MPITIME_MOST_LEVELS, &names, "at most 1024 names");
+    for (size_t level = 0; level < depth && reader->status == 0; level++) {
+        place->path = mpitime_tree_add(&reader->result->places.paths, place->path,
+                                       text(reader, element(&names, level)), MPITIME_KIND_USER);
+    }
+    place->seconds = is_absent(&seconds) ? 0 : figure(reader, seconds);
+    place->lower_bound = json_is_true(member(&rank, "lower_bound").value);
+}
+
+static void read_places(struct reader *reader, struct place job, struct place ranks)
+{
+    struct mpitime_places *places = &reader->result->places;
+    struct place first_rank = element(&ranks, 0);
+    struct place first_to_end = member(&job, "first_to_end");
+    if (reader->result->job.complete || !member(&first_rank, "state").value ||
+        !expect(reader, mpitime_places_start(places, reader->result->rank_count) == 0, &ranks,
+                "small enough for the memory here")) {
+        return;
+    }
+    for (size_t i = 0; i < places->count; i++) {
+        read_place(reader, element(&ranks, i), &places->at[i]);
+    }
+    if (!is_absent(&first_to_end)) {
+        places->first_to_end = (int)count(reader, first_to_end, (double)places->count - 1);
+    }
+}
+
 static int read_document(struct reader *reader, const struct place *top)
 {
     const char *format = json_string_value(member(top, "format").value);
@@ -353,6 +389,7 @@ static int read_document(struct reader *reader, const struct place *top)
         read_total(reader, element(&totals, i));
     }
     read_ranks(reader, member(top, "ranks"));
+    read_places(reader, member(top, "job"), member(top, "ranks"));
     return reader->status;
 }
 

@@ -1,30 +1,136 @@
-/* `mpitime report FILE...`: shows saved results, or writes them in other formats. */
+/* `mpitime report FILE|DIR...`: shows saved results and journals, or writes them in other formats.
+ */
 #include "ompi/tools/mpitime/command.h"
+#include "ompi/tools/mpitime/journals/merge.h"
 #include "ompi/tools/mpitime/read_result.h"
 #include "opal/report/output.h"
 #include "opal/report/render.h"
 
-static int report_one(const char *path, const char *outputs, bool one_of_many)
+#include <glob.h>
+#include <sys/stat.h>
+
+static int show(struct mpitime_result *result, bool one_of_many)
+{
+    const char *outputs = mpitime_parameter_value(MPITIME_PARAMETER_OUTPUT);
+    struct mpitime_buffer text = {0};
+    if (!*outputs) {
+        mpitime_render_text(&text, result);
+        mpitime_buffer_text(&text, one_of_many ? "\n" : "");
+        return command_print(&text);
+    }
+    result->job.secondary = one_of_many;
+    result->job.folder[0] = '\0';
+    int status = mpitime_output_write_all(result, outputs, &text) == 0 ? 0 : EXIT_TROUBLE;
+    MPITIME_EACH_STRING (failure, &text) {
+        mpitime_say("%s", failure);
+    }
+    mpitime_buffer_free(&text);
+    return status;
+}
+
+static int report_file(const char *path, bool one_of_many)
 {
     struct mpitime_result result;
     struct mpitime_error error;
-    struct mpitime_buffer text = {0};
     int status = EXIT_TROUBLE;
     if (read_result(path, &result, &error) != 0) {
         mpitime_say("%s: %s", path, error.text);
-    } else if (*outputs) {
-        result.job.secondary = one_of_many;
-        status = mpitime_output_write_all(&result, outputs, &text) == 0 ? 0 : EXIT_TROUBLE;
-        MPITIME_EACH_STRING (failure, &text) {
-            mpitime_say("%s", failure);
-        }
     } else {
-        mpitime_render_text(&text, &result);
-        mpitime_buffer_text(&text, one_of_many ? "\n" : "");
-        status = command_print(&text);
+        status = show(&result, one_of_many);
     }
-    mpitime_buffer_free(&text);
     mpitime_result_free(&result);
+    return status;
+}
+
+static int report_job(const struct journaled_job *job, struct journal_index *index,
+                      bool one_of_many)
+{
+    struct mpitime_result result;
+    int status = journals_merge(job, index, &result, &(uint64_t){0});
+    if (status == 0 && one_of_many && !*mpitime_parameter_value(MPITIME_PARAMETER_OUTPUT)) {
+        struct mpitime_buffer heading = {0};
+        mpitime_buffer_printf(&heading, "Job %s, started %s\n", result.job.id, result.job.start);
+        command_print(&heading);
+    }
+    if (status == 0) {
+        status = show(&result, one_of_many);
+    } else {
+        mpitime_say("job %s has no report: %s", job->id,
+                    status == ENOENT ? "none of its journals can be read" : strerror(status));
+        status = EXIT_TROUBLE;
+    }
+    mpitime_result_free(&result);
+    return status;
+}
+
+static void list_results(const char *folder, struct mpitime_buffer *files)
+{
+    struct mpitime_buffer pattern = {0};
+    for (const char *at = folder; *at; at++) {
+        mpitime_buffer_printf(&pattern, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    }
+    mpitime_buffer_text(&pattern, "/*.json");
+    glob_t found;
+    if (glob(mpitime_buffer_string(&pattern), 0, NULL, &found) == 0) {
+        for (size_t i = 0; i < found.gl_pathc; i++) {
+            mpitime_strings_add(files, found.gl_pathv[i]);
+        }
+        globfree(&found);
+    }
+    mpitime_buffer_free(&pattern);
+}
+
+/* A folder stands for its journals, or if it has none, for its results. */
+static int sort_operand(const char *path, struct journal_index *index, struct mpitime_buffer *files)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+        if (is_journal_name(path)) {
+            index_add_file(index, path);
+        } else {
+            mpitime_strings_add(files, path);
+        }
+        return 0;
+    }
+    size_t journals = index->count + index->damage.length;
+    size_t results = files->length;
+    int trouble = index_add_folder(index, path);
+    if (index->count + index->damage.length > journals) {
+        return 0;
+    }
+    list_results(path, files);
+    if (files->length == results) {
+        mpitime_say("%s: %s", path,
+                    trouble ? strerror(trouble) : "it has no journals and no results");
+        return EXIT_TROUBLE;
+    }
+    return 0;
+}
+
+static int report_all(const struct mpitime_buffer *files, struct journal_index *index,
+                      const char *id)
+{
+    struct journaled_job *jobs = jobs_find(index);
+    jobs_keep(&jobs, id);
+    size_t count = 0;
+    MPITIME_EACH_STRING (path, files) {
+        count++;
+    }
+    for (const struct journaled_job *job = jobs; job; job = job->next) {
+        count++;
+    }
+    int status = count > 0 ? 0 : EXIT_TROUBLE;
+    if (id && !jobs) {
+        mpitime_say("there are no journals of job %s", id);
+        return EXIT_TROUBLE;
+    }
+    MPITIME_EACH_STRING (path, files) {
+        status = report_file(path, count > 1) != 0 ? EXIT_TROUBLE : status;
+    }
+    for (const struct journaled_job *job = jobs; job; job = job->next) {
+        status = report_job(job, index, count > 1) != 0 ? EXIT_TROUBLE : status;
+    }
+    jobs_free(jobs);
     return status;
 }
 
@@ -32,6 +138,7 @@ static int report_one(const char *path, const char *outputs, bool one_of_many)
 int command_report(char **words)
 {
     struct options options = {.parameters = OPTION_BIT(MPITIME_PARAMETER_OUTPUT),
+                              .flags = OPTION_BIT(FLAG_JOB),
                               .in_any_order = true};
     if (options_parse(words, &options) != 0) {
         return EXIT_TROUBLE;
@@ -40,14 +147,20 @@ int command_report(char **words)
         return command_help();
     }
     if (!options.operands[0]) {
-        mpitime_say("report needs a result, such as the one that `mpitime -o run.json ...` writes");
+        mpitime_say("report needs a result, such as the one that `mpitime -o run.json ...` writes, "
+                    "or a folder of journals, such as %s",
+                    mpitime_parameters[MPITIME_PARAMETER_JOURNAL_DIR].fallback);
         return EXIT_TROUBLE;
     }
+    struct journal_index index = {0};
+    struct mpitime_buffer files = {0};
     int status = 0;
     for (char **path = options.operands; *path; path++) {
-        int own = report_one(*path, mpitime_parameter_value(MPITIME_PARAMETER_OUTPUT),
-                             options.operands[1]);
-        status = own ? own : status;
+        status = sort_operand(*path, &index, &files) != 0 ? EXIT_TROUBLE : status;
     }
+    status = report_all(&files, &index, options.given[FLAG_JOB]) != 0 ? EXIT_TROUBLE : status;
+    index_tell_damage(&index);
+    index_free(&index);
+    mpitime_buffer_free(&files);
     return status;
 }

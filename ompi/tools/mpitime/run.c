@@ -3,8 +3,10 @@
  * Under a launcher we are the inner form, and exec. Otherwise we stay, and supervise.
  */
 #include "ompi/tools/mpitime/command.h"
+#include "ompi/tools/mpitime/journals/save.h"
 #include "ompi/tools/mpitime/launcher.h"
 #include "ompi/tools/mpitime/supervise.h"
+#include "ompi/tools/mpitime/watcher.h"
 #include "opal/mca/timer/base/base.h"
 #include "opal/report/describe.h"
 #include "opal/report/handover.h"
@@ -18,7 +20,8 @@
 #include <unistd.h>
 
 enum {
-    DEFERENCE_S = 3
+    DEFERENCE_S = 3,
+    USUAL_STALL_S = 60
 };
 
 static int check_outputs(const struct mpitime_job *job, bool try_them, struct mpitime_error *error)
@@ -37,8 +40,40 @@ static int check_outputs(const struct mpitime_job *job, bool try_them, struct mp
     return status;
 }
 
-static int check_settings(const struct mpitime_result *plain, bool inner)
+static int check_rescue(struct mpitime_error *error)
 {
+    struct mpitime_buffer folder = {0};
+    int status = 0;
+    if (*folder_parameter(MPITIME_PARAMETER_RESCUE, &folder)) {
+        status = *mpitime_parameter_value(MPITIME_PARAMETER_JOURNAL_DIR)
+                     ? saved_folder_check(folder.data, error)
+                     : mpitime_fail(error, EINVAL,
+                                    "there is nothing to rescue while journal_dir is empty");
+    }
+    mpitime_buffer_free(&folder);
+    return status;
+}
+
+static int read_stall(const char *given, bool inner, double *seconds, struct mpitime_error *error)
+{
+    bool quiet = strcmp(mpitime_parameter_value(MPITIME_PARAMETER_REPORT), "none") == 0;
+    char *rest = NULL;
+    *seconds = given ? strtod(given, &rest) : quiet ? 0 : USUAL_STALL_S;
+    if (given && (rest == given || *rest || !(*seconds >= 0 && *seconds < 1e9))) {
+        return mpitime_fail(error, EINVAL, "bad --stall: '%.100s' is not a number of seconds",
+                            given);
+    }
+    if (given && inner) {
+        return mpitime_fail(error, EINVAL,
+                            "--stall needs a command that stays to watch. Put mpitime in front of "
+                            "the launcher, or look at the job with `mpitime top`.");
+    }
+    return 0;
+}
+
+static int check_settings(struct supervision *job, const char *stall, bool inner)
+{
+    const struct mpitime_result *plain = &job->plain;
     /* Only rank 0 writes, so only its node need have the folder. */
     struct mpitime_placement placement = mpitime_environment_placement();
     bool with_rank_zero = !inner || placement.rank == 0 || placement.rank == placement.local_rank;
@@ -46,7 +81,9 @@ static int check_settings(const struct mpitime_result *plain, bool inner)
     if (mpitime_parameters_check(&error) != 0 ||
         !mpitime_component_select(&mpitime_timer_framework,
                                   mpitime_parameter_value(MPITIME_PARAMETER_TIMER), NULL, &error) ||
-        check_outputs(&plain->job, with_rank_zero, &error) != 0) {
+        read_stall(stall, inner, &job->stall, &error) != 0 ||
+        check_outputs(&plain->job, with_rank_zero, &error) != 0 ||
+        (with_rank_zero && check_rescue(&error) != 0)) {
         /* Rank 0 most likely has the same to say, and then the launcher ends the others. */
         sleep(inner && placement.rank > 0 ? DEFERENCE_S : 0);
         mpitime_say("%s", error.text);
@@ -66,7 +103,9 @@ static void list_settings(struct mpitime_buffer *settings, const char *folder)
 {
     for (enum mpitime_parameter_id id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
         struct mpitime_setting setting = mpitime_parameter_setting(id);
-        if (setting.source == MPITIME_SOURCE_FLAG) {
+        /* The agent reads no files, unless it knows that it is to leave a watcher. */
+        if (setting.source == MPITIME_SOURCE_FLAG ||
+            (id == MPITIME_PARAMETER_RESCUE && *setting.value)) {
             mpitime_strings_printf(settings, MPITIME_PARAMETER_VARIABLE_PREFIX "%s=%s",
                                    mpitime_parameters[id].name, setting.value);
         }
@@ -106,20 +145,19 @@ static int start(struct supervision *job, bool inner, enum launcher launcher)
         return status;
     }
     list_settings(&settings, job->plain.job.folder);
-    char socket_name[64];
-    snprintf(socket_name, sizeof socket_name, "%x-%" PRIx64, (unsigned)getpid(), job->start_date);
-    if (!inner && mpitime_handover_listen(socket_name, &job->listener) == 0) {
-        mpitime_strings_printf(&settings, MPITIME_VARIABLE_SUPERVISOR "=%s", socket_name);
+    snprintf(job->name, sizeof job->name, "%x-%" PRIx64, (unsigned)getpid(), job->start_date);
+    if (!inner) {
+        if (launcher != LAUNCHER_OPEN_MPI) { /* whose agents leave their own */
+            watcher_leave(job->name);
+        }
+        mpitime_handover_listen(job->name, &job->listener);
+        mpitime_strings_printf(&settings, MPITIME_VARIABLE_SUPERVISOR "=%s", job->name);
     }
     job->words = prepare(&installation, launcher, &settings, job->words);
     if (launcher == LAUNCHER_NONE) {
         program_check(job->path);
     }
-    if (!inner) {
-        return supervise(job);
-    }
-    mark_started(mpitime_environment_start().supervised);
-    return program_execute(job->path, job->words);
+    return inner ? watcher_leave_and_execute(job->path, job->words) : supervise(job);
 }
 
 int command_run(char **words)
@@ -128,7 +166,7 @@ int command_run(char **words)
     job.start = mpitime_clock_now();
     job.start_date = mpitime_clock_date();
 
-    struct options options = {.parameters = ALL_OPTIONS};
+    struct options options = {.parameters = ALL_OPTIONS, .flags = OPTION_BIT(FLAG_STALL)};
     if (options_parse(words, &options) != 0) {
         return EXIT_TROUBLE;
     }
@@ -164,6 +202,6 @@ int command_run(char **words)
     for (char **word = job.words; *word; word++) {
         mpitime_strings_add(&job.plain.command, *word);
     }
-    status = check_settings(&job.plain, inner);
+    status = check_settings(&job, options.given[FLAG_STALL], inner);
     return status ? status : start(&job, inner, launcher);
 }

@@ -1,0 +1,137 @@
+/* The event loop around a child: its exit, and the signals to pass on. */
+#include "ompi/tools/mpitime/child.h"
+#include "ompi/tools/mpitime/command.h"
+#include "ompi/tools/mpitime/program.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* We take all others, and pass them on. These stop and continue us with the job, or are our own. */
+static const int unwatched_signals[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH, SIGURG};
+
+static void pass_on(const struct child *child, int number)
+{
+    if (child->on_signal) {
+        child->on_signal(child->context, number);
+    }
+    if (!witness_got(&child->witness, number) || getpgid(child->process) != getpgrp()) {
+        kill(child->process, number);
+        return;
+    }
+    /* timeout(1) signals us, and then the group. The job has had the one that counts. */
+    sigset_t same;
+    sigemptyset(&same);
+    sigaddset(&same, number);
+    sigtimedwait(&same, NULL, &(struct timespec){0});
+}
+
+static void on_signal(evutil_socket_t signals, short what, void *context)
+{
+    (void)what;
+    struct child *child = context;
+    struct signalfd_siginfo signal;
+    while (!child->ended && read(signals, &signal, sizeof signal) == sizeof signal) {
+        if (signal.ssi_signo == SIGCHLD) {
+            child->ended = waitpid(child->process, &child->wait_status, WNOHANG) == child->process;
+        } else if (signal.ssi_pid != (uint32_t)getpid()) {
+            pass_on(child, (int)signal.ssi_signo);
+        }
+    }
+    if (child->ended) {
+        event_base_loopbreak(child->base);
+    }
+}
+
+static int fork_and_execute(struct child *child, const char *path, char **words,
+                            const sigset_t *mask)
+{
+    /* If children were set to be ignored, there would be no status to wait for. */
+    struct sigaction inherited;
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
+    int failure[2];
+    if (pipe2(failure, O_CLOEXEC) != 0 || (child->process = fork()) < 0) {
+        mpitime_say("can't start %s: %s", words[0], strerror(errno));
+        return EXIT_TROUBLE;
+    }
+    unsigned char status = 0;
+    if (child->process == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that we can't pass on */
+        sigaction(SIGCHLD, &inherited, NULL);
+        sigprocmask(SIG_SETMASK, mask, NULL);
+        if (child->before_exec) {
+            child->before_exec();
+        }
+        status = (unsigned char)program_execute(path, words);
+        _exit(write(failure[1], &status, 1) == 1 ? status : EXIT_TROUBLE);
+    }
+    close(failure[1]);
+    if (read(failure[0], &status, 1) == 1) {
+        waitpid(child->process, NULL, 0);
+    }
+    close(failure[0]);
+    return status;
+}
+
+int child_start(struct child *child, const char *path, char **words)
+{
+    sigset_t inherited;
+    sigfillset(&child->watched);
+    for (size_t i = 0; i < MPITIME_COUNT(unwatched_signals); i++) {
+        sigdelset(&child->watched, unwatched_signals[i]);
+    }
+    sigprocmask(SIG_BLOCK, &child->watched, &inherited);
+    int status = fork_and_execute(child, path, words, &inherited);
+    if (status == 0) { /* afterwards, so that the job does not wait for these */
+        witness_start(&child->witness);
+        child->base = event_base_new();
+    }
+    return status;
+}
+
+void child_attend(struct child *child)
+{
+    int signals = signalfd(-1, &child->watched, SFD_CLOEXEC | SFD_NONBLOCK);
+    struct event *event =
+        child->base && signals >= 0
+            ? event_new(child->base, signals, EV_READ | EV_PERSIST, on_signal, child)
+            : NULL;
+    if (event && event_add(event, NULL) == 0) {
+        event_base_dispatch(child->base);
+    }
+    if (!child->ended) { /* the loop failed us, but the job's status still counts */
+        waitpid(child->process, &child->wait_status, 0);
+    }
+    if (event) {
+        event_free(event);
+    }
+    witness_stop(&child->witness);
+}
+
+static int end_like(int wait_status)
+{
+    if (!WIFSIGNALED(wait_status)) {
+        return WEXITSTATUS(wait_status);
+    }
+    int number = WTERMSIG(wait_status);
+    sigset_t fatal;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, number);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* our core file must not replace the job's */
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    raise(number);
+    return 128 + number;
+}
+
+int child_finish(struct child *child)
+{
+    if (child->base) {
+        event_base_free(child->base);
+    }
+    witness_reap(&child->witness);
+    return end_like(child->wait_status);
+}

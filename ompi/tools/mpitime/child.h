@@ -1,0 +1,35 @@
+/* Runs a command as our child, which gets our signals, and whose end becomes ours. */
+#ifndef MPITIME_COMMAND_CHILD_H
+#define MPITIME_COMMAND_CHILD_H
+
+#include "ompi/tools/mpitime/witness.h"
+
+#include <event2/event.h>
+#include <signal.h>
+
+/* Start one with its first three members set, or left zero. */
+struct child {
+    void (*before_exec)(void);                    /* in the child */
+    void (*on_signal)(void *context, int number); /* before it is passed on */
+    void *context;
+
+    pid_t process;
+    int wait_status;
+    bool ended;
+    struct event_base *base; /* for the caller's own events; null if there can be none */
+    struct witness witness;
+    sigset_t watched;
+};
+
+/* Returns 0 once the child runs the command, or else the exit status. From then on most signals are
+ * blocked. */
+int child_start(struct child *child, const char *path, char **words);
+
+/* Runs the loop until the child has ended. */
+void child_attend(struct child *child);
+
+/* The caller's events must have been freed. Returns the child's exit status, or ends by the signal
+ * that ended it. */
+int child_finish(struct child *child);
+
+#endif

@@ -1,0 +1,198 @@
+/* Whether a journal from a file can be followed.
+ *
+ * A process may have died between any two instructions, so nothing is asked here that an update
+ * breaks on its way: a count may lag behind its time, and a record may not be linked yet.
+ */
+#include "ompi/tools/mpitime/journals/check.h"
+
+_Static_assert(sizeof(struct mpitime_journal_header) == 512 &&
+                   offsetof(struct mpitime_name_record, text) == 40 &&
+                   offsetof(struct mpitime_lane, ghost_count) == 152,
+               "this layout is version 1 of the format");
+
+/* Far beyond any job's figures, and far below what stray bytes give. */
+static const uint64_t most_calls = UINT64_C(1) << 56;
+static const uint64_t most_ticks = UINT64_C(1) << 61;
+
+#define IS_TEXT(field) (memchr(field, '\0', sizeof(field)) != NULL)
+
+static bool is_truth(const bool *field)
+{
+    return *(const uint8_t *)field <= 1;
+}
+
+static int damaged(struct mpitime_error *error, const char *part, size_t offset)
+{
+    return mpitime_fail(error, EBADMSG, "is damaged: %s at byte %zu makes no sense", part, offset);
+}
+
+int journal_check_header(const struct mpitime_journal_header *header, struct mpitime_error *error)
+{
+    if (memcmp(header->magic, MPITIME_JOURNAL_MAGIC, sizeof header->magic) != 0) {
+        return mpitime_fail(error, EBADMSG, "is damaged, or not a journal of mpitime");
+    }
+    if (header->version > MPITIME_JOURNAL_VERSION) {
+        return mpitime_fail(error, ENOTSUP,
+                            "has version %u, and this mpitime reads up to version %d",
+                            header->version, MPITIME_JOURNAL_VERSION);
+    }
+    bool sane = header->version > 0 && header->used >= sizeof *header &&
+                header->used <= MPITIME_JOURNAL_LARGEST && IS_TEXT(header->job) &&
+                IS_TEXT(header->family) && IS_TEXT(header->host) && IS_TEXT(header->timer) &&
+                IS_TEXT(header->unit) && *header->job && *header->timer &&
+                !header->job[strspn(header->job, MPITIME_JOB_KEY_LETTERS)] &&
+                header->rank < JOURNAL_MOST_RANKS && header->size <= JOURNAL_MOST_RANKS &&
+                __builtin_isnormal(header->rate) && header->rate >= 1 && header->rate < 1e12 &&
+                is_truth(&header->pause.paused) && header->pause.total < most_ticks &&
+                header->life.start <= header->origin_clock;
+    return sane ? 0 : damaged(error, "its header", 0);
+}
+
+struct checker {
+    mpitime_view journal;
+    size_t size;
+    size_t nodes_left;           /* so that lanes which share nodes can't make the work grow */
+    struct mpitime_buffer nodes; /* the offsets of the lane's, so far */
+};
+
+/* Whether a record of that size and alignment can lie at `offset`, past the one that leads to it.
+ */
+static bool fits(const struct checker *checker, uint32_t offset, uint32_t before, size_t size,
+                 size_t alignment)
+{
+    return offset > before && offset >= sizeof *checker->journal && offset % alignment == 0 &&
+           offset <= checker->size && size <= checker->size - offset;
+}
+
+static bool is_name(const struct checker *checker, uint32_t key)
+{
+    uint32_t offset = mpitime_key_offset(key);
+    if (!fits(checker, offset, 0, sizeof(struct mpitime_name_record), MPITIME_KEY_ALIGNMENT)) {
+        return false;
+    }
+    const struct mpitime_name_record *name = mpitime_view_name(checker->journal, key);
+    return name->key == key && name->length <= MPITIME_LONGEST_NAME &&
+           name->length < checker->size - offset - sizeof *name && !name->text[name->length];
+}
+
+static int check_names(const struct checker *checker, struct mpitime_error *error)
+{
+    for (uint32_t offset = checker->journal->first_name, before = 0; offset;) {
+        if (!fits(checker, offset, before, sizeof(struct mpitime_name_record),
+                  MPITIME_KEY_ALIGNMENT)) {
+            return damaged(error, "the link to a name", before);
+        }
+        const struct mpitime_name_record *name = mpitime_view_at(checker->journal, offset);
+        if (mpitime_key_offset(name->key) != offset || !is_name(checker, name->key) ||
+            (name->cut_by && !is_name(checker, name->cut_by))) {
+            return damaged(error, "a name", offset);
+        }
+        before = offset;
+        offset = name->next;
+    }
+    return 0;
+}
+
+static int check_facts(const struct checker *checker, struct mpitime_error *error)
+{
+    for (uint32_t offset = checker->journal->first_fact, before = 0; offset;) {
+        if (!fits(checker, offset, before, sizeof(struct mpitime_fact),
+                  _Alignof(struct mpitime_fact))) {
+            return damaged(error, "the link to a fact", before);
+        }
+        const struct mpitime_fact *fact = mpitime_view_at(checker->journal, offset);
+        const char *end = memchr(fact->text, '\0', checker->size - offset - sizeof *fact);
+        if (!end) {
+            return damaged(error, "a fact", offset);
+        }
+        before = (uint32_t)(end - (const char *)checker->journal);
+        offset = fact->next;
+    }
+    return 0;
+}
+
+static bool is_in_lane(const struct checker *checker, uint32_t offset)
+{
+    const uint32_t *offsets = (const uint32_t *)(const void *)checker->nodes.data;
+    size_t count = checker->nodes.length / sizeof *offsets;
+    size_t low = 0;
+    for (size_t high = count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        *(offsets[middle] <= offset ? &low : &high) = middle;
+    }
+    return count > 0 && offsets[low] == offset;
+}
+
+static bool is_node(const struct checker *checker, const struct mpitime_node *node)
+{
+    if (checker->nodes.length == 0) {
+        return node->parent == 0 && node->depth == 0 && node->calls == 0;
+    }
+    uint64_t since_origin = node->start - checker->journal->origin.ticks;
+    return is_in_lane(checker, node->parent) && is_name(checker, node->key) &&
+           node->depth == mpitime_view_node(checker->journal, node->parent)->depth + 1 &&
+           node->depth <= MPITIME_MOST_LEVELS && is_truth(&node->is_phase) &&
+           node->calls < most_calls && node->total < most_ticks && node->longest < most_ticks &&
+           (node->start == 0 || since_origin < most_ticks || -since_origin < most_ticks);
+}
+
+static int check_lane(struct checker *checker, uint32_t at, struct mpitime_error *error)
+{
+    const struct mpitime_lane *lane = mpitime_view_at(checker->journal, at);
+    checker->nodes.length = 0;
+    for (uint32_t offset = lane->root, before = at; offset;) {
+        if (!fits(checker, offset, before, sizeof(struct mpitime_node), MPITIME_CACHE_LINE) ||
+            checker->nodes_left-- == 0) {
+            return damaged(error, "the link to a region", before);
+        }
+        const struct mpitime_node *node = mpitime_view_node(checker->journal, offset);
+        if (!is_node(checker, node)) {
+            return damaged(error, "a region", offset);
+        }
+        mpitime_buffer_add(&checker->nodes, &offset, sizeof offset);
+        before = offset;
+        offset = node->next;
+    }
+    bool sane = is_in_lane(checker, lane->current) && is_truth(&lane->called_init) &&
+                lane->pause.total < most_ticks;
+    for (size_t i = 0; i < MPITIME_COUNT(lane->excess); i++) {
+        sane &= is_in_lane(checker, lane->excess[i].node) && lane->excess[i].node != lane->root;
+    }
+    return sane ? 0 : damaged(error, "a thread", at);
+}
+
+static int check_lanes(struct checker *checker, struct mpitime_error *error)
+{
+    int status = 0;
+    for (uint32_t offset = checker->journal->first_lane, before = 0; offset && status == 0;) {
+        if (!fits(checker, offset, before, offsetof(struct mpitime_lane, ghost_count),
+                  MPITIME_CACHE_LINE)) {
+            return damaged(error, "the link to a thread", before);
+        }
+        status = check_lane(checker, offset, error);
+        before = offset;
+        offset = ((const struct mpitime_lane *)mpitime_view_at(checker->journal, offset))->next;
+    }
+    return status;
+}
+
+int journal_check(mpitime_view journal, size_t size, struct mpitime_error *error)
+{
+    int status = size >= sizeof *journal ? journal_check_header(journal, error) : 0;
+    if (status != 0) {
+        return status;
+    }
+    if (size >= sizeof *journal && (journal->flags & MPITIME_JOURNAL_CUT)) {
+        return mpitime_fail(error, ENOSPC, "could not grow while the rank ran");
+    }
+    if (size < sizeof *journal || size < journal->used) {
+        return mpitime_fail(error, EBADMSG, "is damaged: it is cut short");
+    }
+    struct checker checker = {journal, journal->used, journal->used / MPITIME_CACHE_LINE, {0}};
+    status = check_names(&checker, error);
+
+    status = status ? status : check_facts(&checker, error);
+    status = status ? status : check_lanes(&checker, error);
+    mpitime_buffer_free(&checker.nodes);
+    return status;
+}

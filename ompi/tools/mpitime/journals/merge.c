@@ -1,0 +1,196 @@
+/* Makes a job's result of its journals, with one of them in memory at a time. */
+#include "ompi/tools/mpitime/journals/merge.h"
+#include "ompi/tools/mpitime/journals/moment.h"
+#include "opal/profile/merge.h"
+#include "opal/report/describe.h"
+#include "opal/util/clock.h"
+#include "opal/util/warnings.h"
+
+#include <stdlib.h>
+
+/* If the ranks' ends are further apart than this share of the run, that would look like imbalance.
+ */
+static const double uneven_ends = 0.05;
+
+struct merger {
+    const struct journaled_job *job;
+    struct mpitime_result *result;
+    uint64_t start;                           /* dates: the earliest start */
+    uint64_t first_end, second_end, last_end; /* of the moments up to which the ranks are known */
+    double mean_end;                          /* seconds after `first->origin` */
+    uint64_t first_gone; /* by when the rank of `first_end` was dead; 0 if unknown */
+    int first_rank;
+    size_t lower_bounds;
+};
+
+static const char *value_of(const struct mpitime_fact *fact, const char *key)
+{
+    size_t length = strlen(key);
+    return strncmp(fact->text, key, length) == 0 && fact->text[length] == '='
+               ? fact->text + length + 1
+               : NULL;
+}
+
+/* The job is described by its lowest rank. */
+static void take_description(struct mpitime_result *result, mpitime_view journal)
+{
+    const char *user = NULL;
+    MPITIME_EACH_RECORD (struct mpitime_fact, fact, journal, journal->first_fact) {
+        const char *value = NULL;
+        if ((value = value_of(fact, "command"))) {
+            mpitime_strings_add(&result->command, value);
+        } else if ((value = value_of(fact, "parameter"))) {
+            mpitime_strings_add(&result->parameters, value);
+        } else if ((value = value_of(fact, "mpitime"))) {
+            MPITIME_COPY_TEXT(result->job.mpitime, value);
+        } else if ((value = value_of(fact, "folder"))) {
+            MPITIME_COPY_TEXT(result->job.folder, value);
+        } else if ((value = value_of(fact, "user"))) {
+            user = value;
+        }
+    }
+    mpitime_describe_user(&result->job, user, journal->user);
+    mpitime_describe_labels(result);
+    MPITIME_COPY_TEXT(result->job.key, journal->job);
+    MPITIME_COPY_TEXT(result->job.unit, journal->unit);
+}
+
+static void take_facts(struct mpitime_result *result, mpitime_view journal)
+{
+    MPITIME_EACH_RECORD (struct mpitime_fact, fact, journal, journal->first_fact) {
+        if (value_of(fact, "warning")) {
+            mpitime_warn(&result->warnings, "%s", value_of(fact, "warning"));
+        } else if (value_of(fact, "mpi")) {
+            MPITIME_COPY_TEXT(result->job.mpi, value_of(fact, "mpi"));
+        }
+    }
+}
+
+static void note_end(struct merger *merger, const struct moment *moment)
+{
+    mpitime_view journal = moment->snapshot.journal;
+    if (moment->date < merger->first_end) {
+        merger->second_end = merger->first_end;
+        merger->first_end = moment->date;
+        merger->first_rank = moment->snapshot.rank;
+        merger->first_gone = moment->fate == MPITIME_FATE_RUNNING  ? 0
+                             : moment->fate == MPITIME_FATE_EXITED ? moment->date
+                                                                   : journal->gone;
+    } else {
+        merger->second_end = MPITIME_MIN(merger->second_end, moment->date);
+    }
+    merger->start = MPITIME_MIN(merger->start, journal->life.date);
+    merger->last_end = MPITIME_MAX(merger->last_end, moment->date);
+    merger->lower_bounds += moment->lower_bound;
+    double end = (double)(int64_t)(moment->date - merger->job->first->header.origin.date) / 1e9;
+    merger->mean_end += (end - merger->mean_end) / (double)merger->result->rank_count;
+}
+
+static int add_rank(struct merger *merger, mpitime_view journal, int number)
+{
+    struct mpitime_result *result = merger->result;
+    struct moment moment = journal_moment(journal, number);
+    struct mpitime_profile own = {0};
+    int status = mpitime_snapshot_take(&moment.snapshot, &own);
+    status =
+        status ? status : mpitime_profile_merge_rank(&result->profile, &own, &result->warnings);
+    mpitime_profile_free(&own);
+    if (status != 0) {
+        return status;
+    }
+    if (result->rank_count == 0) {
+        take_description(result, journal);
+    }
+    take_facts(result, journal);
+    mpitime_snapshot_warn(journal, &result->warnings);
+
+    struct mpitime_rank *rank = &result->ranks[result->rank_count++];
+    mpitime_rank_start(rank);
+    rank->rank = number;
+    MPITIME_COPY_TEXT(rank->host, journal->host);
+    MPITIME_COPY_TEXT(rank->timer, journal->timer);
+    rank->wall = mpitime_clock_seconds(journal->life.start, moment.clock);
+    rank->steps_back = moment.snapshot.steps_back;
+    mpitime_snapshot_divide_life(&moment.snapshot, moment.clock, rank);
+    result->places.at[number] =
+        journal_place(&moment, journal_main_lane(journal), &result->places.paths);
+    note_end(merger, &moment);
+    return result->places.paths.error;
+}
+
+static void drop_efficiency(struct mpitime_result *result)
+{
+    result->job.work = (struct mpitime_work){0};
+    for (size_t path = 0; path < result->profile.regions.count; path++) {
+        result->profile.regions.at[path].work = (struct mpitime_work){0};
+    }
+}
+
+/* A journal's file has the job's key for the start of its name, and a saved one may have. */
+static void warn_of_damage(const struct merger *merger, const struct journal_index *index,
+                           size_t from)
+{
+    const struct mpitime_journal_header *header = &merger->job->first->header;
+    MPITIME_EACH_STRING (damage, &index->damage) {
+        if (damage >= index->damage.data + from || strstr(damage, header->job) ||
+            strstr(damage, header->family)) {
+            mpitime_warn(&merger->result->warnings, "%s", damage);
+        }
+    }
+}
+
+static int conclude(struct merger *merger)
+{
+    struct mpitime_result *result = merger->result;
+    bool has_all = result->rank_count == merger->job->size;
+    MPITIME_COPY_TEXT(result->job.id, merger->job->id);
+    mpitime_describe_start(&result->job, merger->start);
+    result->job.complete = false;
+    int status = mpitime_result_summarize(result);
+    if (status == 0 && !has_all) {
+        status = mpitime_result_add_absent(result, (int)merger->job->size);
+    }
+    if (has_all && merger->job->size > 1 && merger->first_gone &&
+        merger->first_gone < merger->second_end) {
+        result->places.first_to_end = merger->first_rank;
+    }
+    if (!has_all || merger->lower_bounds > 0 ||
+        mpitime_clock_seconds(merger->first_end, merger->last_end) >
+            uneven_ends * result->job.work.longest_span) {
+        drop_efficiency(result);
+    }
+    if (merger->lower_bounds > 0) {
+        mpitime_warn(&result->warnings,
+                     "Nobody saw when %s ended. What was open counts only up to the last sign of "
+                     "life, so its time and the wall time are lower bounds.",
+                     merger->job->size == 1                      ? "the process"
+                     : merger->lower_bounds == merger->job->size ? "the ranks"
+                                                                 : "some ranks");
+    }
+    return status;
+}
+
+int journals_merge(const struct journaled_job *job, struct journal_index *index,
+                   struct mpitime_result *result, uint64_t *date)
+{
+    struct merger merger = {job, result, .start = UINT64_MAX, .first_end = UINT64_MAX,
+                            .second_end = UINT64_MAX};
+    struct mpitime_buffer copy = {0};
+    size_t damage_before = index->damage.length;
+    mpitime_result_start(result);
+    result->ranks = calloc(job->present, sizeof *result->ranks);
+    int status = result->ranks ? mpitime_places_start(&result->places, job->size) : ENOMEM;
+    for (size_t rank = 0; rank < job->size && status == 0; rank++) {
+        mpitime_view journal =
+            job->ranks[rank] ? journal_read(index, job->ranks[rank], &copy) : NULL;
+        if (journal && result->rank_count > 0 && strcmp(journal->unit, result->job.unit) != 0) {
+            journal_skip(index, job->ranks[rank], "counts in another unit");
+        } else if (journal) {
+            status = add_rank(&merger, journal, (int)rank);
+        }
+    }
+    mpitime_buffer_free(&copy);
+    warn_of_damage(&merger, index, damage_before);
+    *date = job->first->header.origin.date + (uint64_t)(int64_t)(merger.mean_end * 1e9);
+    return status ? status : result->rank_count > 0 ? conclude(&merger) : ENOENT;
+}

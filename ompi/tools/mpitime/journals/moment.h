@@ -1,0 +1,24 @@
+/* The last moment of which a journal knows, and where its process was then. */
+#ifndef MPITIME_JOURNALS_MOMENT_H
+#define MPITIME_JOURNALS_MOMENT_H
+
+#include "opal/record/snapshot.h"
+
+struct moment {
+    struct mpitime_snapshot snapshot; /* ready to be taken */
+    uint64_t clock, date;             /* the same moment by the process's two clocks */
+    enum mpitime_fate fate;
+    bool lower_bound;
+};
+
+struct moment journal_moment(mpitime_view journal, int rank);
+
+/* The thread that stands for the process: the one that called MPI_Init, or else the first. Null if
+ * there is none. */
+const struct mpitime_lane *journal_main_lane(mpitime_view journal);
+
+/* Adds what the lane, which may be null, has open to `paths`. */
+struct mpitime_place journal_place(const struct moment *moment, const struct mpitime_lane *lane,
+                                   struct mpitime_tree *paths);
+
+#endif

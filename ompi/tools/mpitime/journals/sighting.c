@@ -1,0 +1,49 @@
+/* Seeing from outside that a journal's process is alive, and what its timer reads. */
+#include "ompi/tools/mpitime/journals/sighting.h"
+#include "opal/mca/timer/base/base.h"
+#include "opal/record/folder.h"
+#include "opal/util/clock.h"
+
+#include <string.h>
+
+/* How far a timer may be from the date, as a part of the time that has passed, and in seconds. */
+static const double drift = 2e-3;
+static const double slack = 1e-3;
+
+static const struct mpitime_timer *find_timer(const char *name)
+{
+    for (size_t i = 0; i < mpitime_timer_framework.count; i++) {
+        const struct mpitime_component *timer = mpitime_timer_framework.components[i];
+        if (strcmp(timer->name, name) == 0 && !timer->not_built && !timer->only_by_name) {
+            return mpitime_timer_of(timer);
+        }
+    }
+    return NULL;
+}
+
+/* Reading the process's own timer is exact. But in another time namespace some timers are shifted,
+ * and then the date has to do, by which hours come out wrong by seconds. */
+static uint64_t ticks_at(const struct mpitime_journal_header *header, uint64_t date)
+{
+    static uint32_t own_clocks;
+    own_clocks = own_clocks ? own_clocks : mpitime_clock_space();
+    const struct mpitime_timer *timer = find_timer(header->timer);
+    double elapsed = mpitime_clock_seconds(header->origin.date, date);
+    if (timer) {
+        uint64_t ticks = timer->read();
+        double counted = (double)(int64_t)(ticks - header->origin.ticks) / header->rate;
+        if (header->clocks == own_clocks ||
+            __builtin_fabs(counted - elapsed) <= drift * elapsed + slack) {
+            return ticks;
+        }
+    }
+    return header->origin.ticks + (uint64_t)MPITIME_MIN(elapsed * header->rate, 1e18);
+}
+
+bool journal_sight(int file, const struct mpitime_journal_header *header,
+                   struct mpitime_sighting *seen)
+{
+    seen->date = mpitime_clock_date();
+    seen->ticks = ticks_at(header, seen->date);
+    return mpitime_file_is_held(file);
+}

@@ -1,0 +1,68 @@
+/* `mpitime save DIR`: copies this node's journals into one file, for `mpitime report DIR`. */
+#include "ompi/tools/mpitime/journals/save.h"
+#include "ompi/tools/mpitime/command.h"
+#include "opal/util/display.h"
+
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+static int save_jobs(const struct journaled_job *jobs, struct journal_index *index,
+                     const char *folder)
+{
+    /* A job's file is replaced by a later one of the same job, and by no other. */
+    char name[sizeof jobs->id];
+    char path[PATH_MAX];
+    snprintf(name, sizeof name, "%s", jobs->id);
+    if (jobs->next) {
+        snprintf(name, sizeof name, "jobs-%u-%lld", (unsigned)geteuid(), (long long)time(NULL));
+    }
+    saved_path(folder, name, path);
+    struct mpitime_error error;
+    size_t count = 0;
+    if (saved_folder_check(folder, &error) != 0 ||
+        journals_save(jobs, index, path, &count, &error) != 0) {
+        mpitime_say("%s", error.text);
+        return EXIT_TROUBLE;
+    }
+    if (count == 0) {
+        return EXIT_TROUBLE;
+    }
+    struct mpitime_buffer text = {0};
+    mpitime_buffer_printf(&text, "Saved %zu journal%s in ", count, count == 1 ? "" : "s");
+    mpitime_display_text(&text, path, SIZE_MAX);
+    mpitime_buffer_text(&text, "\n");
+    return command_print(&text);
+}
+
+int command_save(char **words)
+{
+    struct options options = {.parameters = OPTION_BIT(MPITIME_PARAMETER_JOURNAL_DIR),
+                              .flags = OPTION_BIT(FLAG_JOB),
+                              .in_any_order = true};
+    if (options_parse(words, &options) != 0) {
+        return EXIT_TROUBLE;
+    }
+    if (options.help) {
+        return command_help();
+    }
+    if (!options.operands[0] || options.operands[1]) {
+        mpitime_say("save needs one folder, into which to copy this node's journals");
+        return EXIT_TROUBLE;
+    }
+    command_load_parameters();
+    const char *id = options.given[FLAG_JOB];
+    struct journal_index index = {0};
+    index_add_node(&index, id != NULL); /* root, in an epilog, names the job */
+    struct journaled_job *jobs = jobs_find(&index);
+    jobs_keep(&jobs, id);
+    int status = jobs ? save_jobs(jobs, &index, options.operands[0]) : EXIT_TROUBLE;
+    index_tell_damage(&index);
+    if (!jobs) {
+        mpitime_say("there are no journals%s%s in %s", id ? " of job " : "", id ? id : "",
+                    mpitime_parameter_value(MPITIME_PARAMETER_JOURNAL_DIR));
+    }
+    jobs_free(jobs);
+    index_free(&index);
+    return status;
+}

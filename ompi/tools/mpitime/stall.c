@@ -1,0 +1,147 @@
+/* Tells the user when ranks have long been inside one MPI call or start-up step. */
+#include "ompi/tools/mpitime/stall.h"
+#include "ompi/tools/mpitime/journals/jobs.h"
+#include "ompi/tools/mpitime/journals/moment.h"
+#include "opal/report/places.h"
+#include "opal/util/clock.h"
+#include "opal/util/file.h"
+#include "opal/util/number.h"
+
+/* Reading all journals costs far more than a look, so checks are at least this part of the patience
+ * apart. */
+static const double least_gap = 0.25;
+
+static bool is_waiting(const struct mpitime_places *places, const struct mpitime_place *place)
+{
+    if (place->fate != MPITIME_FATE_RUNNING || place->path == MPITIME_NONE) {
+        return false;
+    }
+    enum mpitime_kind kind = mpitime_tree_kind(&places->paths, place->path);
+    return kind == MPITIME_KIND_MPI || kind == MPITIME_KIND_RUNTIME;
+}
+
+static bool is_unseen(const struct mpitime_places *places, const struct mpitime_place *place)
+{
+    (void)places;
+    return place->fate == MPITIME_FATE_UNKNOWN;
+}
+
+static bool is_elsewhere(const struct mpitime_places *places, const struct mpitime_place *place)
+{
+    return !is_waiting(places, place) && !is_unseen(places, place);
+}
+
+/* That of the main thread, unless it is another that has waited too long. */
+static struct mpitime_place place_of(mpitime_view journal, double patience,
+                                     struct mpitime_places *places)
+{
+    struct moment moment = journal_moment(journal, 0);
+    struct mpitime_place chosen =
+        journal_place(&moment, journal_main_lane(journal), &places->paths);
+    MPITIME_EACH_LANE (lane, journal) {
+        struct mpitime_place place = journal_place(&moment, lane, &places->paths);
+        if (!is_waiting(places, &chosen) && is_waiting(places, &place) &&
+            place.seconds >= patience) {
+            chosen = place;
+        }
+    }
+    return chosen;
+}
+
+static void add_part(struct mpitime_buffer *text, const struct mpitime_places *places,
+                     const char *heading, mpitime_place_test *wanted)
+{
+    struct mpitime_buffer lines = {0};
+    mpitime_render_places(&lines, places, wanted,
+                          "on another node, or outside MPI_Init to MPI_Finalize");
+    if (lines.length > 0) {
+        mpitime_buffer_printf(text, "%s:\n%s", heading, mpitime_buffer_string(&lines));
+    }
+    mpitime_buffer_free(&lines);
+}
+
+static void give_notice(const struct mpitime_places *places, double seconds)
+{
+    struct mpitime_buffer text = {0};
+    mpitime_buffer_printf(&text,
+                          "mpitime: the job may have stalled: a wait in MPI has lasted %s. It is "
+                          "left running.\n",
+                          mpitime_word_seconds(seconds).text);
+    add_part(&text, places, "Waiting", is_waiting);
+    add_part(&text, places, "Not waiting", is_elsewhere);
+    add_part(&text, places, "Can't be seen", is_unseen);
+    mpitime_file_print(text.data, text.length);
+    mpitime_buffer_free(&text);
+}
+
+/* A stall is told once however long it lasts, and so is a place where the job waits again and
+ * again. Returns the longest wait. */
+static double check_job(struct stall *stall, const struct journaled_job *job,
+                        struct journal_index *index)
+{
+    struct mpitime_places places;
+    struct mpitime_buffer copy = {0};
+    struct mpitime_place longest = {.path = MPITIME_NONE};
+    mpitime_places_start(&places, job->size);
+    for (size_t rank = 0; rank < places.count; rank++) {
+        mpitime_view journal =
+            job->ranks[rank] ? journal_read(index, job->ranks[rank], &copy) : NULL;
+        if (journal) {
+            places.at[rank] = place_of(journal, stall->patience, &places);
+        }
+        if (is_waiting(&places, &places.at[rank]) && places.at[rank].seconds > longest.seconds) {
+            longest = places.at[rank];
+        }
+    }
+    struct mpitime_buffer where = {0};
+    mpitime_render_path(&where, &places.paths, longest.path);
+    if (longest.seconds >= stall->patience && !mpitime_strings_contain(&stall->jobs, job->id) &&
+        !mpitime_strings_contain(&stall->told, mpitime_buffer_string(&where))) {
+        mpitime_strings_add(&stall->told, mpitime_buffer_string(&where));
+        give_notice(&places, longest.seconds);
+    }
+    mpitime_buffer_free(&where);
+    mpitime_buffer_free(&copy);
+    mpitime_places_free(&places);
+    return longest.seconds;
+}
+
+void stall_check(void *context)
+{
+    struct stall *stall = context;
+    const struct observer *observer = stall->observer;
+    double now = mpitime_clock_seconds(observer->start, observer->last_look);
+    /* Ranks that were stopped with us have not been waiting for each other. */
+    if (observer->was_held_up) {
+        stall->next_check = now + stall->patience;
+    }
+    if (stall->patience <= 0 || observer->living == 0 ||
+        now < MPITIME_MAX(stall->next_check, stall->patience)) {
+        return;
+    }
+    struct journal_index index = {.family = observer->family};
+    struct mpitime_buffer stalled = {0};
+    double longest = 0;
+    index_add_node(&index, false);
+    struct journaled_job *jobs = jobs_find(&index);
+    jobs_keep_running(&jobs);
+    for (const struct journaled_job *job = jobs; job; job = job->next) {
+        double seconds = check_job(stall, job, &index);
+        if (seconds >= stall->patience) {
+            mpitime_strings_add(&stalled, job->id);
+        } else {
+            longest = MPITIME_MAX(longest, seconds);
+        }
+    }
+    jobs_free(jobs);
+    index_free(&index);
+    mpitime_buffer_free(&stall->jobs);
+    stall->jobs = stalled;
+    stall->next_check = now + MPITIME_MAX(stall->patience - longest, least_gap * stall->patience);
+}
+
+void stall_free(struct stall *stall)
+{
+    mpitime_buffer_free(&stall->jobs);
+    mpitime_buffer_free(&stall->told);
+}

@@ -1,0 +1,22 @@
+/* Tells the user when ranks have long been inside one MPI call or start-up step. */
+#ifndef MPITIME_COMMAND_STALL_H
+#define MPITIME_COMMAND_STALL_H
+
+#include "ompi/tools/mpitime/journals/observer.h"
+
+/* Start one with its first two members set, and zeros. */
+struct stall {
+    const struct observer *observer;
+    double patience; /* seconds; 0 for no notice */
+
+    double next_check;          /* seconds after the observer's start */
+    struct mpitime_buffer jobs; /* the ids of those that were stalled at the last check */
+    struct mpitime_buffer told; /* the places of which notice has been given */
+};
+
+/* For the observer to call after each look. */
+void stall_check(void *stall);
+
+void stall_free(struct stall *stall);
+
+#endif

@@ -1,0 +1,37 @@
+/* Where the ranks of a job that has not completed are, or were when they ended. */
+#ifndef MPITIME_PROFILE_PLACES_H
+#define MPITIME_PROFILE_PLACES_H
+
+#include "opal/profile/tree.h"
+
+enum mpitime_fate {
+    MPITIME_FATE_UNKNOWN, /* there is no journal of the rank */
+    MPITIME_FATE_RUNNING,
+    MPITIME_FATE_EXITED, /* by exit(), or by returning from main() */
+    MPITIME_FATE_DIED,   /* in any other way */
+    MPITIME_FATE_COUNT
+};
+
+extern const char *const mpitime_fate_names[MPITIME_FATE_COUNT];
+
+struct mpitime_place {
+    enum mpitime_fate fate;
+    bool lower_bound; /* nobody saw the rank end, so its open calls may have lasted longer */
+    uint32_t path;    /* of what is open; MPITIME_NONE if nothing is */
+    double seconds;   /* for which the innermost has been */
+};
+
+/* Start one as {0}. */
+struct mpitime_places {
+    struct mpitime_tree paths;
+    struct mpitime_place *at; /* by rank; null for a job that has no journals, or needs none */
+    size_t count;
+    int first_to_end; /* a rank that is known to have ended before all others, or -1 */
+};
+
+/* Makes room for `count` ranks, of unknown fate. */
+int mpitime_places_start(struct mpitime_places *places, size_t count);
+size_t mpitime_places_count(const struct mpitime_places *places, enum mpitime_fate fate);
+void mpitime_places_free(struct mpitime_places *places);
+
+#endif

@@ -1,0 +1,4 @@
+programs += endings
+
+$(OUT)/endings: endings.c $(HEADERS) | $(OUT)
+	$(MPICC) $(FLAGS) -o $@ $< $(LINKED)
