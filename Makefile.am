@@ -22,7 +22,8 @@ lib_LTLIBRARIES = libmpitime.la
 noinst_LTLIBRARIES = libutil.la libopal.la librecord.la
 BUILT_SOURCES =
 CLEANFILES = $(pkgconfig_DATA) $(BUILT_SOURCES)
-EXTRA_DIST = autogen.pl dev LICENSE README.md docs examples bench test/jobs test/programs \
+EXTRA_DIST = autogen.pl dev LICENSE README.md docs examples bench \
+	test/formats test/jobs test/programs test/slow \
 	config/libmpitime.map config/libmpitime-entry.map config/libmpitime-mpi.map \
 	config/mca_hook_mpitime.map \
 	config/mpitime-core.pc.in config/mpitime.pc.in ompi/pmpi/calls.table ompi/pmpi/generate.pl
@@ -84,6 +85,7 @@ librecord_la_SOURCES = \
 	opal/record/names.c opal/record/names.h \
 	opal/record/recorder.c opal/record/recorder.h \
 	opal/record/region.c opal/record/region.h \
+	opal/record/rescue.c opal/record/rescue.h \
 	opal/record/session.c opal/record/session.h
 
 libmpitime_la_SOURCES = $(clock_sources) $(timer_table_sources)
@@ -121,7 +123,7 @@ libmpitime_entry_la_LDFLAGS = $(library_flags) \
 libmpitime_mpi_la_SOURCES = opal/intercept/imports.c \
 	ompi/collect/collect.c ompi/collect/collect.h ompi/collect/wait.c \
 	ompi/collect/roll_call.c ompi/collect/roll_call.h \
-	ompi/pmpi/bridge.h ompi/pmpi/caller.c ompi/pmpi/persistent.c \
+	ompi/pmpi/abort.c ompi/pmpi/bridge.h ompi/pmpi/caller.c ompi/pmpi/persistent.c \
 	ompi/pmpi/init.c ompi/pmpi/finalize.c ompi/pmpi/job.c ompi/pmpi/job.h \
 	ompi/pmpi/rebind.c ompi/pmpi/fortran.h \
 	ompi/startup/startup.c ompi/startup/startup.h ompi/startup/advice.c ompi/startup/open_mpi.h \

@@ -50,6 +50,7 @@ void mpitime_persistent_remember(MPI_Request request, uint64_t bytes);
 int mpitime_wrap_Init(int *argc, char ***argv);
 int mpitime_wrap_Init_thread(int *argc, char ***argv, int required, int *provided);
 int mpitime_wrap_Finalize(void);
+int mpitime_wrap_Abort(MPI_Comm comm, int status);
 int mpitime_wrap_Pcontrol(int level, void *first, void *second, void *third, void *fourth,
                           void *fifth);
 int mpitime_wrap_Start(MPI_Request *request);

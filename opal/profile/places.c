@@ -24,6 +24,15 @@ size_t mpitime_places_count(const struct mpitime_places *places, enum mpitime_fa
     return count;
 }
 
+bool mpitime_places_have_lower_bound(const struct mpitime_places *places)
+{
+    bool any = false;
+    for (size_t rank = 0; rank < places->count; rank++) {
+        any |= places->at[rank].lower_bound;
+    }
+    return any;
+}
+
 void mpitime_places_free(struct mpitime_places *places)
 {
     mpitime_tree_free(&places->paths);

@@ -32,6 +32,7 @@ struct mpitime_places {
 /* Makes room for `count` ranks, of unknown fate. */
 int mpitime_places_start(struct mpitime_places *places, size_t count);
 size_t mpitime_places_count(const struct mpitime_places *places, enum mpitime_fate fate);
+bool mpitime_places_have_lower_bound(const struct mpitime_places *places);
 void mpitime_places_free(struct mpitime_places *places);
 
 #endif

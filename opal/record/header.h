@@ -21,7 +21,8 @@ enum mpitime_journal_flag {
     MPITIME_JOURNAL_EXITED = 4,    /* the process called exit(), and `seen` is that moment */
     MPITIME_JOURNAL_CUT = 8,       /* the file could not grow, so its links lead nowhere */
     MPITIME_JOURNAL_RUNNING = 16,  /* in a copy: the process was alive */
-    MPITIME_JOURNAL_OWN_TIME = 32  /* only the process itself can read its timer */
+    MPITIME_JOURNAL_OWN_TIME = 32, /* only the process itself can read its timer */
+    MPITIME_JOURNAL_ABORTING = 64  /* it waits to be `rescued` before it ends the job */
 };
 
 /* While paused, the recorder's time stands still. In ticks. */
@@ -75,7 +76,9 @@ struct mpitime_journal_header {
     struct mpitime_sighting seen;
     uint64_t gone; /* the date at which one first found the process dead */
 
-    char reserved[64];
+    uint32_t rescued;
+
+    char reserved[60];
 };
 
 /* A fact about the process, as "key=value". */

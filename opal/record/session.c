@@ -6,6 +6,7 @@
 #include "opal/record/journal_file.h"
 #include "opal/record/lane.h"
 #include "opal/record/measure.h"
+#include "opal/record/rescue.h"
 #include "opal/report/describe.h"
 #include "opal/util/clock.h"
 #include "opal/util/environment.h"
@@ -119,14 +120,6 @@ static int start_recording(struct mpitime_error *error)
     return 0;
 }
 
-static bool is_watched(void)
-{
-    const char *watched = mpitime_environment(MPITIME_VARIABLE_WATCHED);
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
-    return watched && strcmp(watched, host) == 0;
-}
-
 static enum mpitime_state decide(void)
 {
     mpitime_parameters_load(&session.warnings);
@@ -145,11 +138,7 @@ static enum mpitime_state decide(void)
     mpitime_file_read("/proc/self/cmdline", LONGEST_COMMAND, &session.command);
     mpitime_buffer_string(&session.command); /* ends the last word, if it was cut short */
 
-    if (*mpitime_parameter_value(MPITIME_PARAMETER_RESCUE) && !is_watched()) {
-        mpitime_warn(&session.warnings,
-                     "Some nodes have no watcher to rescue their journals. For that, the launcher "
-                     "has to start each rank as `mpitime --rescue FOLDER PROGRAM`.");
-    }
+    mpitime_rescue_check(&session.warnings);
     struct mpitime_error error;
     if (start_recording(&error) != 0) {
         mpitime_warn(&session.warnings, "Not timed: %s.", error.text);

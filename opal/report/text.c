@@ -31,8 +31,10 @@ static void add_title(struct mpitime_buffer *out, const struct mpitime_result *r
     mpitime_buffer_free(&command);
 }
 
-static void add_size(struct mpitime_buffer *facts, const struct mpitime_job *job, const char *gap)
+static void add_size(struct mpitime_buffer *facts, const struct mpitime_result *result)
 {
+    static const char gap[] = "    ";
+    const struct mpitime_job *job = &result->job;
     if (*job->mpi && job->ranks > 0) {
         mpitime_buffer_printf(facts, "%s%d rank%s", gap, job->ranks, plural(job->ranks));
         if (job->nodes > 0) {
@@ -40,7 +42,8 @@ static void add_size(struct mpitime_buffer *facts, const struct mpitime_job *job
         }
     }
     if (mpitime_is_measured(job->wall)) {
-        mpitime_buffer_printf(facts, "%s%s", gap, mpitime_word_seconds(job->wall).text);
+        mpitime_buffer_printf(facts, "%s%s%s", gap, mpitime_word_seconds(job->wall).text,
+                              mpitime_places_have_lower_bound(&result->places) ? " or more" : "");
     }
 }
 
@@ -48,7 +51,7 @@ void mpitime_render_line(struct mpitime_buffer *out, const struct mpitime_result
 {
     struct mpitime_buffer facts = {0};
     struct mpitime_efficiency efficiency = mpitime_work_efficiency(&result->job.work);
-    add_size(&facts, &result->job, "    ");
+    add_size(&facts, result);
     if (mpitime_is_measured(efficiency.parallel)) {
         mpitime_buffer_printf(&facts, "    parallel efficiency %s",
                               mpitime_word_percent(efficiency.parallel).text);
@@ -62,7 +65,7 @@ static void add_heading(struct mpitime_buffer *out, const struct mpitime_result 
 {
     const struct mpitime_job *job = &result->job;
     struct mpitime_buffer text = {0};
-    add_size(&text, job, "    ");
+    add_size(&text, result);
     if (*job->mpi) {
         mpitime_buffer_printf(&text, "    %s", job->mpi);
     }

@@ -69,7 +69,7 @@ says_times() {
 
 # reports COUNT: so many reports were printed.
 reports() {
-    says_times "$1" '^mpitime: .*    [0-9.]+ [mun]?s(    |$)'
+    says_times "$1" '^mpitime: .*    [0-9.]+ [mun]?s( or more)?(    |$)'
 }
 
 wait_for() {

@@ -48,7 +48,7 @@ is_gone() {
 all_gone() {
     local file
     for file in ready.*; do
-        wait_for is_gone "$(<"$file")"
+        [[ ! -e $file ]] || wait_for is_gone "$(<"$file")"
     done
 }
 

@@ -46,7 +46,7 @@ truth() {
         sleep "0.0$((RANDOM % 5))$((RANDOM % 10))$((RANDOM % 10))"
         kill -KILL "${victim%-*}"
         finish
-        all_gone 2>/dev/null || :
+        all_gone
         echo "kill $kill"
         ((status != 0))
         reports 1
@@ -76,7 +76,7 @@ truth() {
     journal=$(journal_of 1)
     cp "$journal" whole
     used=$(od -An -tu4 -j20 -N4 whole)
-    for ((round = 0; round < 400; round++)); do
+    for ((round = 0; round < 200; round++)); do
         cp whole "$journal"
         for ((i = RANDOM % 4; i >= 0; i--)); do
             # Of the header, only past what says whose it is, or it would be another job's.

@@ -27,7 +27,8 @@ PartitionName=all Nodes=node1 Default=YES
 END
 }
 
-# All of it lives in namespaces that end with their first process.
+# All of it lives in namespaces that end with their first process. Slurm resolves no name unless there
+# is some other address than 127.0.0.1.
 setup_file() {
     command -v slurmd >/dev/null || skip "needs Slurm"
     ((EUID == 0)) && unshare --net --uts --pid --fork --mount-proc true || skip "needs root, and namespaces"
@@ -38,9 +39,10 @@ setup_file() {
     export SLURM_CONF=$folder/slurm.conf CLUSTER_CONF=$folder/slurm.conf
     unshare --net --uts --pid --fork --kill-child --mount-proc bash -c '
         hostname node1 && ip link set lo up && mount --bind "$0/hosts" /etc/hosts &&
-        ip address add 127.0.1.1/8 dev lo && ip address add 192.0.2.1/32 dev lo &&
+        ip address add 192.0.2.1/32 dev lo &&
         { slurmctld -D & slurmd -D & wait; }' "$folder" </dev/null >"$folder/log" 2>&1 3>&- &
     export CLUSTER=$!
+    disown
     wait_for is_idle
 }
 
@@ -99,10 +101,18 @@ report_from_the_rescue_folder() {
     holds r.json '.job.id == $id + ".0" and (.ranks | all(.open_for > 1 and (.lower_bound | not)))' --arg id "$id"
 }
 
-@test "srun, and a rank that aborts" {
-    submit abort_job
+@test "srun, and a rank that crashes: the job keeps its status" {
+    submit crash
     ready 3
     report_from_the_rescue_folder
+    has_the_ending r.json 3
+    holds r.json '.ranks | all(.state == "died")'
+    [[ $(on_cluster scontrol show job "$id") == *ExitCode=1[0-9][0-9]:0* ]]
+}
+
+@test "srun, and MPI_Abort, which kills the watcher too" {
+    run ! on_cluster srun --ntasks 3 mpitime --rescue saved "$ENDINGS" abort_job
+    job 0 mpitime report saved -o r.json
     has_the_ending r.json 3 MPI_Abort
 }
 

@@ -59,10 +59,13 @@ static void save(void)
 
 static void keep_file_true(void)
 {
-    const struct observer *observer = &watcher.observer;
+    struct observer *observer = &watcher.observer;
     double age = mpitime_clock_seconds(observer->start, observer->last_look);
-    if (observer->dead > watcher.deaths_saved ||
-        (observer->living > 0 && age >= watcher.next_save)) {
+    if (observer->aborting > 0) {
+        save();
+        observer_release(observer);
+    } else if (observer->dead > watcher.deaths_saved ||
+               (observer->living > 0 && age >= watcher.next_save)) {
         save();
         watcher.next_save = age + MPITIME_MAX(least_interval, share_at_risk * age);
     } else if (watcher.has_saved && observer->living == 0 && observer->dead == 0) {

@@ -79,7 +79,7 @@ static void await_death(struct observer *observer, struct file *file, pid_t pid)
     (void)!pwrite(descriptor, &(value), sizeof(value),                                             \
                   offsetof(struct mpitime_journal_header, field))
 
-static void look_at(struct observer *observer, struct file *file, int descriptor)
+static void look_at(struct observer *observer, struct file *file, int descriptor, bool release)
 {
     struct mpitime_journal_header header;
     struct mpitime_sighting seen;
@@ -93,6 +93,12 @@ static void look_at(struct observer *observer, struct file *file, int descriptor
         WRITE_FIELD(descriptor, seen, seen);
         await_death(observer, file, header.process);
         observer->living++;
+        bool waits = (header.flags & MPITIME_JOURNAL_ABORTING) && !header.rescued;
+        observer->aborting += waits && !release;
+        if (waits && release) {
+            header.rescued = true;
+            WRITE_FIELD(descriptor, rescued, header.rescued);
+        }
         return;
     }
     uint64_t now = mpitime_clock_date();
@@ -127,12 +133,12 @@ static void forget_deaths(struct observer *observer, bool all)
     }
 }
 
-void observer_look(struct observer *observer)
+static void look(struct observer *observer, bool release)
 {
     uint64_t now = mpitime_clock_now();
     observer->was_held_up = mpitime_clock_seconds(observer->last_look, now) > 2 * longest_interval;
     observer->last_look = now;
-    observer->living = 0;
+    observer->living = observer->aborting = 0;
     forget_deaths(observer, false);
 
     char path[PATH_MAX];
@@ -151,7 +157,7 @@ void observer_look(struct observer *observer)
                              ? openat(folder, name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
                              : -1;
         if (descriptor >= 0) {
-            look_at(observer, file, descriptor);
+            look_at(observer, file, descriptor, release);
             close(descriptor);
         }
     }
@@ -160,6 +166,16 @@ void observer_look(struct observer *observer)
     } else {
         close(folder);
     }
+}
+
+void observer_look(struct observer *observer)
+{
+    look(observer, false);
+}
+
+void observer_release(struct observer *observer)
+{
+    look(observer, true);
 }
 
 void observer_await_deaths(struct observer *observer, double seconds)

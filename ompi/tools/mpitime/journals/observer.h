@@ -15,6 +15,7 @@ struct observer {
 
     size_t living;    /* at the last look */
     size_t dead;      /* that have left a journal */
+    size_t aborting;  /* that wait to be rescued */
     bool was_held_up; /* before the last look, as when the job is stopped */
 
     struct mpitime_buffer parent;
@@ -30,6 +31,9 @@ struct observer {
 void observer_start(struct observer *observer, struct event_base *base);
 
 void observer_look(struct observer *observer);
+
+/* Lets those go on that wait to be rescued. */
+void observer_release(struct observer *observer);
 
 /* Looks until no process is alive, for at most so many seconds. */
 void observer_await_deaths(struct observer *observer, double seconds);
