@@ -201,6 +201,26 @@ static void reduce_records(struct collection *collection, struct mpitime_figures
     PMPI_Type_free(&record);
 }
 
+/* Only ranks that have timed locks send any, which the root knows from their records. */
+static void gather_threads(struct collection *collection, struct mpitime_result *result)
+{
+    struct mpitime_thread arrived[MPITIME_MOST_THREADS];
+    struct mpitime_buffer *threads = &result->threads;
+    if (collection->rank != ROOT && threads->length > 0) {
+        note_mpi(collection, PMPI_Send(threads->data, (int)threads->length, MPI_BYTE, ROOT, TAG,
+                                       collection->comm));
+    }
+    for (int rank = 1; collection->rank == ROOT && rank < collection->size; rank++) {
+        size_t length = result->ranks[rank].thread_count * sizeof *arrived;
+        if (length > 0) {
+            note_mpi(collection, PMPI_Recv(arrived, sizeof arrived, MPI_BYTE, rank, TAG,
+                                           collection->comm, MPI_STATUS_IGNORE));
+            mpitime_buffer_add(threads, arrived, length);
+        }
+    }
+    note(collection, collection->rank == ROOT ? threads->error : 0);
+}
+
 static void merge_figures(struct collection *collection, struct mpitime_result *result,
                           const struct mpitime_rank *own)
 {
@@ -219,6 +239,7 @@ static void merge_figures(struct collection *collection, struct mpitime_result *
         reduce_records(collection, records, (int)count);
         note_mpi(collection, PMPI_Gather(own, sizeof *own, MPI_BYTE, result->ranks, sizeof *own,
                                          MPI_BYTE, ROOT, collection->comm));
+        gather_threads(collection, result);
     }
     if (!is_root || collection->status != 0) {
         free(records);

@@ -178,7 +178,7 @@ __attribute__((constructor)) static void arrive(void)
     }
     dlerror();
     struct mpitime_start start = mpitime_environment_start();
-    if (start.by_command && !start.supervised) {
+    if (start.by_command && (!start.supervised || mpitime_environment("OMPI_MCA_mpitime_locks"))) {
         struct mpitime_error error;
         const struct mpitime_door *door = open_core(&error);
         if (door) {

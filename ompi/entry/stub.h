@@ -17,16 +17,7 @@ mpitime_function *mpitime_entry_resolve(enum mpitime_call call, const void *call
 
 #pragma GCC visibility pop
 
-/* A wrapper tells its caller by the return address, so these must be jumps even in a debug build.
- */
-#ifdef __clang__
-#define MPITIME_JUMPING
-#define MPITIME_JUMP __attribute__((musttail)) return
-#else
-#define MPITIME_JUMPING __attribute__((optimize("O2")))
-#define MPITIME_JUMP return
-#endif
-
+/* A wrapper tells its caller by the return address, so these must be jumps. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the lists come in their own parentheses */
 #define MPITIME_STUB(name, parameters, arguments)                                                  \
     int MPI_##name parameters;                                                                     \

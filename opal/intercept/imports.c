@@ -95,13 +95,35 @@ bool mpitime_imports_visit(const struct link_map *object, const char *prefix,
             /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
             void **slot = (void **)(object->l_addr + relocations[i].r_offset);
             struct mpitime_import import = {object, names + symbol->st_name, slot,
-                                            symbol->st_shndx != SHN_UNDEF};
+                                            symbol->st_shndx != SHN_UNDEF,
+                                            (size_t)(symbol - symbols)};
             if (visit(&import, context)) {
                 return true;
             }
         }
     }
     return false;
+}
+
+const char *mpitime_import_version(const struct mpitime_import *import)
+{
+    const Elf64_Half *versions = dynamic_address(import->object, DT_VERSYM);
+    const char *names = dynamic_address(import->object, DT_STRTAB);
+    const char *library = dynamic_address(import->object, DT_VERNEED);
+    for (size_t left = dynamic_value(import->object, DT_VERNEEDNUM);
+         versions && library && left > 0; left--) {
+        const Elf64_Verneed *needed = (const void *)library;
+        const char *entry = library + needed->vn_aux;
+        for (size_t i = 0; i < needed->vn_cnt; i++) {
+            const Elf64_Vernaux *version = (const void *)entry;
+            if (version->vna_other == (versions[import->symbol] & 0x7fff)) {
+                return names + version->vna_name;
+            }
+            entry += version->vna_next;
+        }
+        library += needed->vn_next;
+    }
+    return "";
 }
 
 struct search {

@@ -28,6 +28,7 @@ struct mpitime_import {
     const char *name;
     void **slot;
     bool defined_here; /* the object has such a function itself */
+    size_t symbol;     /* its number in the object's table */
 };
 
 /* Returns true to stop. */
@@ -39,6 +40,9 @@ bool mpitime_imports_visit(const struct link_map *object, const char *prefix,
 
 /* What the slot leads to; null if it has not been bound yet, or leads into its own object. */
 void *mpitime_import_target(const struct mpitime_import *import);
+
+/* The version of the function that the object asks for, or "". */
+const char *mpitime_import_version(const struct mpitime_import *import);
 
 /* Writes a pointer in a loaded object's data, even if the loader has since made that read-only. */
 int mpitime_object_write(void **slot, void *value);

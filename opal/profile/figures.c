@@ -98,7 +98,11 @@ void mpitime_figures_merge_paths(struct mpitime_figures *into, const struct mpit
 
 void mpitime_figures_merge_lanes(struct mpitime_figures *into, const struct mpitime_figures *from)
 {
-    if (merge_counts(into, from) && from->time.max > into->time.max) {
+    if (!merge_counts(into, from)) {
+        return;
+    }
+    into->lanes += from->lanes;
+    if (from->time.max > into->time.max) {
         into->time = from->time;
         into->self = from->self;
     }
@@ -110,5 +114,6 @@ void mpitime_figures_merge_ranks(struct mpitime_figures *into, const struct mpit
         merge_spread(&into->time, into->ranks, &from->time, from->ranks);
         merge_spread(&into->self, into->ranks, &from->self, from->ranks);
         into->ranks += from->ranks;
+        into->lanes += from->lanes;
     }
 }

@@ -36,6 +36,7 @@ struct mpitime_efficiency {
 
 struct mpitime_figures {
     uint64_t ranks; /* that entered the region */
+    uint64_t lanes; /* likewise, on all of them: threads that may have run side by side */
     uint64_t calls, bytes;
     struct mpitime_spread time, self;
     double thread_time;

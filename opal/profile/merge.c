@@ -20,8 +20,7 @@ static int unite(struct mpitime_profile *into, const struct mpitime_tree *own,
     if (limited) {
         mpitime_warn(warnings, MPITIME_LIMIT_WARNING, MPITIME_MOST_PATHS, "call paths");
     }
-    status = status ? status : mpitime_figures_array_extend(&into->regions, into->tree.path_count);
-    return status ? status : mpitime_figures_array_extend(&into->totals, into->tree.name_count);
+    return status ? status : mpitime_profile_fit(into);
 }
 
 int mpitime_profile_merge_rank(struct mpitime_profile *into, const struct mpitime_profile *rank,

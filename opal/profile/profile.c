@@ -21,16 +21,21 @@ int mpitime_figures_array_extend(struct mpitime_figures_array *array, size_t cou
     return 0;
 }
 
-uint32_t mpitime_profile_add(struct mpitime_profile *profile, uint32_t parent, const char *text,
-                             enum mpitime_kind kind)
+int mpitime_profile_fit(struct mpitime_profile *profile)
 {
     struct mpitime_tree *tree = &profile->tree;
-    uint32_t path = mpitime_tree_add(tree, parent, text, kind);
     if (mpitime_figures_array_extend(&profile->regions, tree->path_count) != 0 ||
         mpitime_figures_array_extend(&profile->totals, tree->name_count) != 0) {
         tree->error = ENOMEM;
     }
-    return tree->error ? MPITIME_NONE : path;
+    return tree->error;
+}
+
+uint32_t mpitime_profile_add(struct mpitime_profile *profile, uint32_t parent, const char *text,
+                             enum mpitime_kind kind)
+{
+    uint32_t path = mpitime_tree_add(&profile->tree, parent, text, kind);
+    return mpitime_profile_fit(profile) == 0 ? path : MPITIME_NONE;
 }
 
 size_t mpitime_records_count(const struct mpitime_tree *tree)

@@ -19,6 +19,9 @@ struct mpitime_profile {
 /* Lengthens the array to at least `count`, with zeros. */
 int mpitime_figures_array_extend(struct mpitime_figures_array *array, size_t count);
 
+/* Gives empty figures to the paths and names that have been added to its tree. */
+int mpitime_profile_fit(struct mpitime_profile *profile);
+
 /* Adds a path with empty figures, unless it is there. Returns it, or MPITIME_NONE with the tree's
  * error set. */
 uint32_t mpitime_profile_add(struct mpitime_profile *profile, uint32_t parent, const char *text,

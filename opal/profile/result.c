@@ -84,6 +84,7 @@ int mpitime_result_pack(const struct mpitime_result *result, struct mpitime_buff
     for (size_t i = 0; i < MPITIME_COUNT(lists); i++) {
         mpitime_pack_block(out, lists[i]->data, lists[i]->length);
     }
+    mpitime_pack_block(out, result->threads.data, result->threads.length);
     return out->error;
 }
 
@@ -118,7 +119,9 @@ int mpitime_result_unpack(struct mpitime_result *result, struct mpitime_block pa
     for (size_t i = 0; i < MPITIME_COUNT(lists) && status == 0; i++) {
         status = mpitime_unpack_strings(&packed, lists[i]);
     }
-    return status;
+    struct mpitime_block threads = mpitime_unpack_block(&packed);
+    mpitime_buffer_add(&result->threads, threads.data, threads.length);
+    return status ? status : threads.data ? result->threads.error : EBADMSG;
 }
 
 void mpitime_result_free(struct mpitime_result *result)
@@ -128,6 +131,7 @@ void mpitime_result_free(struct mpitime_result *result)
     mpitime_buffer_free(&result->parameters);
     mpitime_buffer_free(&result->labels);
     mpitime_buffer_free(&result->components);
+    mpitime_buffer_free(&result->threads);
     free(result->ranks);
     mpitime_profile_free(&result->profile);
     mpitime_places_free(&result->places);

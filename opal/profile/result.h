@@ -4,6 +4,7 @@
 
 #include "opal/profile/places.h"
 #include "opal/profile/profile.h"
+#include "opal/profile/threads.h"
 #include "opal/util/environment.h"
 
 #include <limits.h>
@@ -48,6 +49,7 @@ struct mpitime_rank {
     double phases[MPITIME_PHASE_COUNT];
     double loading, own_code; /* the parts of the start-up before MPI_Init */
     double clock_cost;        /* an estimate for all its reads, on the thread with the most */
+    uint32_t thread_count;    /* of its records in the result */
     uint64_t steps_back;      /* of its timer, within a call */
 };
 
@@ -95,7 +97,8 @@ struct mpitime_result {
      * after it if it was gone by the end of MPI_Init. */
     struct mpitime_buffer components;
     struct mpitime_rank *ranks;
-    size_t rank_count; /* job.ranks, or 0 if none reported */
+    size_t rank_count;             /* job.ranks, or 0 if none reported */
+    struct mpitime_buffer threads; /* struct mpitime_thread, by rank; only if locks were timed */
     struct mpitime_profile profile;
     struct mpitime_places places; /* only in a result made of journals, which is never packed */
 };

@@ -92,6 +92,10 @@ static void warn_of_limits(mpitime_view journal, struct mpitime_buffer *warnings
             mpitime_warn(warnings, MPITIME_LIMIT_WARNING, limits[i].figure, limits[i].unit);
         }
     }
+    if (passed & MPITIME_LIMIT_WAITS) {
+        mpitime_warn(warnings, "Some waits for locks could not be recorded, so their counts and "
+                               "totals are lower bounds.");
+    }
     if (passed & MPITIME_LIMIT_MEMORY) {
         mpitime_warn(warnings,
                      "The memory for call trees ran out. New paths are counted in the row "

@@ -1,8 +1,10 @@
 /* Decides whether a process reports for itself, and if so makes that report when it exits. */
 #include "opal/record/door.h"
+#include "opal/mca/base/parameter.h"
 #include "opal/record/session.h"
 #include "opal/report/handover.h"
 #include "opal/report/output.h"
+#include "opal/threads/threads.h"
 #include "opal/util/clock.h"
 #include "opal/util/environment.h"
 #include "opal/util/file.h"
@@ -24,6 +26,9 @@ static void adopt(void)
     if (mpitime_handover_listen(mpitime_environment(MPITIME_VARIABLE_STARTED), &listener) == 0) {
         mpitime_file_keep(&knocker, listener);
         close(listener);
+    }
+    if (mpitime_environment(MPITIME_PARAMETER_VARIABLE_PREFIX "locks")) {
+        mpitime_threads_expect_locks();
     }
 }
 

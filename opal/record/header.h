@@ -78,7 +78,8 @@ struct mpitime_journal_header {
 
     uint32_t rescued;
 
-    char reserved[60];
+    uint32_t first_thread; /* only while locks are timed */
+    char reserved[56];
 };
 
 /* A fact about the process, as "key=value". */

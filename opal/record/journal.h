@@ -25,8 +25,12 @@ enum mpitime_name_flag {
     MPITIME_NAME_SCOPED = 1,    /* ends by itself, so it is not the user who left it open */
     MPITIME_NAME_LIFECYCLE = 2, /* MPI_Init or MPI_Finalize: neither work nor communication */
     MPITIME_NAME_UNMATCHED = 4, /* was ended when it was not open */
-    MPITIME_NAME_LAP = 8        /* what ran within it lies beside it, and is its `outside` */
+    MPITIME_NAME_LAP = 8,       /* what ran within it lies beside it, and is its `outside` */
+    MPITIME_NAME_GRAFT = 16     /* stands for a path of another lane; see MPITIME_GRAFT_PREFIX */
 };
+
+/* A graft's name is this, and then the offset of the node whose path it stands for. */
+#define MPITIME_GRAFT_PREFIX "the OpenMP team of node "
 
 struct mpitime_name_record {
     uint32_t key;
@@ -54,6 +58,38 @@ struct mpitime_node {
 };
 
 _Static_assert(sizeof(struct mpitime_node) == MPITIME_CACHE_LINE, "a node fills a cache line");
+
+enum mpitime_thread_flag {
+    MPITIME_THREAD_MAIN = 1,
+    MPITIME_THREAD_MPI = 2,   /* MPI started it */
+    MPITIME_THREAD_FOUND = 4, /* we did not see it start */
+    MPITIME_THREAD_ENDED = 8,
+    MPITIME_THREAD_FOLDED = 16 /* the sums of the ended threads that have no record of their own */
+};
+
+enum mpitime_wait_sort {
+    MPITIME_WAIT_LOCK,
+    MPITIME_WAIT_IDLE, /* for a condition, or at a barrier */
+    MPITIME_WAIT_SORTS
+};
+
+/* A thread's life and waits. Times are as by mpitime_recorder_now(). */
+struct mpitime_thread_record {
+    uint32_t next;
+    uint32_t count; /* of the threads that it stands for; 0 while it is free */
+    uint32_t id;    /* in the order of their starts */
+    uint32_t flags;
+    uint32_t routine; /* the key of the function in which it started, or 0 */
+    int32_t task;
+    uint64_t start, end;
+    uint64_t waited[MPITIME_WAIT_SORTS];
+    uint64_t waiting_since[MPITIME_WAIT_SORTS]; /* 0 unless it is */
+    char name[16];                              /* the system's, if the program has set one */
+
+    /* Of no use to another process. */
+    char first_name[16];
+    void *function, *argument;
+};
 
 extern char *mpitime_journal_base __attribute__((visibility("hidden")));
 

@@ -152,6 +152,7 @@ static void release_lane(void *value)
     }
     mpitime_region_leave_all(0);
     lane->straggler_count = 0;
+    lane->graft = 0;
     mpitime_lane_detach();
     /* The efficiencies are those of the thread that called MPI_Init, and of no successor. */
     if (!lane->called_init && mpitime_recorder_lock()) {
@@ -190,7 +191,9 @@ struct mpitime_lane *mpitime_lane_get(void)
     if (!MPITIME_ACQUIRE(mpitime_recorder.running) || !mpitime_recorder_lock()) {
         return NULL;
     }
-    lane = lane == &no_lane ? take_lane() : lane;
+    /* Past its first keys, pthread_setspecific allocates. */
+    bool may_take = !mpitime_thread_is_impatient || lanes.exit_key < MPITIME_PLAIN_KEYS;
+    lane = lane != &no_lane ? lane : may_take ? take_lane() : NULL;
     if (lane) {
         catch_up(lane);
     }

@@ -24,7 +24,8 @@ enum mpitime_detour {
 enum {
     MPITIME_MOST_STRAGGLERS = 64,
     MPITIME_MOST_GHOSTS = 16,
-    MPITIME_RECENT_NAMES = 64
+    MPITIME_RECENT_NAMES = 64,
+    MPITIME_PLAIN_KEYS = 32
 };
 
 /* A call that was still open when its parent ended. It has been counted up to then, and gets the
@@ -71,6 +72,8 @@ struct mpitime_lane {
     uint32_t ghost_count;
     struct mpitime_ghost ghosts[MPITIME_MOST_GHOSTS];
     uint32_t recent_names[MPITIME_RECENT_NAMES]; /* keys, by the address of a run-time name */
+    uint32_t graft;               /* the key of the one that an OpenMP worker is in, or 0 */
+    uint32_t forked_at, fork_key; /* the node at which it last started a team, and its graft */
     uint32_t straggler_count;
     struct mpitime_straggler stragglers[MPITIME_MOST_STRAGGLERS];
 };

@@ -1,6 +1,7 @@
 /* This process's own figures, so far. */
 #include "opal/record/measure.h"
 #include "opal/record/snapshot.h"
+#include "opal/threads/roster.h"
 #include "opal/util/warnings.h"
 
 enum {
@@ -53,6 +54,9 @@ void mpitime_measure(uint64_t clock, struct mpitime_result *result, struct mpiti
     own->clock_cost =
         2 * (double)snapshot.most_calls * mpitime_timer_cost(timer, COST_BATCHES) / 1e9;
     mpitime_snapshot_divide_life(&snapshot, clock, own);
+    mpitime_roster_read_names();
+    mpitime_snapshot_threads(&snapshot, own->wall, &result->threads);
+    own->thread_count = (uint32_t)mpitime_threads_count(&result->threads);
 }
 
 uint64_t mpitime_measure_name(uint32_t key, double *seconds)

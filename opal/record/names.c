@@ -1,6 +1,7 @@
 /* The names of regions. */
 #include "opal/record/names.h"
 #include "opal/record/recorder.h"
+#include "opal/threads/threads.h"
 
 #include <fnmatch.h>
 
@@ -101,7 +102,7 @@ void mpitime_name_flag(uint32_t key, unsigned flags)
     }
 }
 
-static uint32_t find_or_add(const char *text, enum mpitime_kind kind, unsigned flags)
+uint32_t mpitime_name_add(const char *text, enum mpitime_kind kind, unsigned flags)
 {
     uint32_t key = mpitime_name_find(text, kind);
     if (key) {
@@ -114,7 +115,8 @@ static uint32_t find_or_add(const char *text, enum mpitime_kind kind, unsigned f
         limit = MPITIME_LIMIT_PATHS;
     } else {
         /* Start-up and shutdown are phases of the report, which can't do without them. */
-        bool optional = kind != MPITIME_KIND_RUNTIME && !(flags & MPITIME_NAME_LIFECYCLE);
+        bool optional = kind != MPITIME_KIND_RUNTIME &&
+                        !(flags & (MPITIME_NAME_LIFECYCLE | MPITIME_NAME_GRAFT));
         key = add(text, kind, optional && is_excluded(text));
     }
     if (!key) {
@@ -133,8 +135,11 @@ uint32_t mpitime_name_key(const char *text, enum mpitime_kind kind, unsigned fla
         if (!mpitime_recorder_lock()) {
             return 0;
         }
-        key = find_or_add(text, kind, flags);
+        key = mpitime_name_add(text, kind, flags);
         mpitime_recorder_unlock();
+        if (kind == MPITIME_KIND_USER) {
+            mpitime_threads_catch_up();
+        }
     }
     if (!key) {
         return mpitime_name_excess(kind);

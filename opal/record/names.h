@@ -37,6 +37,9 @@ static inline uint32_t mpitime_name_find(const char *text, enum mpitime_kind kin
  * lock. */
 uint32_t mpitime_name_key(const char *text, enum mpitime_kind kind, unsigned flags);
 
+/* The same for a caller that holds the lock, but 0 for the excess row. It doesn't set the flags. */
+uint32_t mpitime_name_add(const char *text, enum mpitime_kind kind, unsigned flags);
+
 /* The key of the excess row for the user's regions, or for all other kinds. */
 uint32_t mpitime_name_excess(enum mpitime_kind kind);
 

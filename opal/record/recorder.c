@@ -2,8 +2,13 @@
 #include "opal/record/recorder.h"
 #include "opal/record/lane.h"
 #include "opal/record/names.h"
+#include "opal/util/clock.h"
 
 #include <pthread.h>
+
+enum {
+    PATIENCE_NS = 200000000
+};
 
 struct mpitime_recorder mpitime_recorder;
 
@@ -15,9 +20,18 @@ static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static int saved_errno;
 static int saved_cancel_state;
 
+_Thread_local bool mpitime_thread_is_impatient __attribute__((tls_model("initial-exec")));
+
+static int lock_impatiently(void)
+{
+    uint64_t date = mpitime_clock_date() + PATIENCE_NS;
+    return pthread_mutex_timedlock(
+        &lock, &(struct timespec){(time_t)(date / 1000000000), (long)(date % 1000000000)});
+}
+
 bool mpitime_recorder_lock(void)
 {
-    if (pthread_mutex_lock(&lock) != 0) {
+    if ((mpitime_thread_is_impatient ? lock_impatiently() : pthread_mutex_lock(&lock)) != 0) {
         return false;
     }
     saved_errno = errno;
@@ -53,8 +67,9 @@ uint64_t mpitime_recorder_read(void)
 uint64_t mpitime_recorder_now(void)
 {
     const struct mpitime_pause *pause = &mpitime_journal_header()->pause;
-    uint64_t ticks = pause->paused ? pause->since : mpitime_recorder.calibration.timer->read();
-    return ticks - pause->total;
+    uint64_t ticks =
+        MPITIME_PEEK(pause->paused) ? MPITIME_PEEK(pause->since) : mpitime_recorder_read();
+    return ticks - MPITIME_PEEK(pause->total);
 }
 
 void mpitime_recorder_pause(bool paused)

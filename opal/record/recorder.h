@@ -10,7 +10,8 @@ enum mpitime_limit {
     MPITIME_LIMIT_NAME = 1,
     MPITIME_LIMIT_LEVELS = 2,
     MPITIME_LIMIT_PATHS = 4,
-    MPITIME_LIMIT_MEMORY = 8
+    MPITIME_LIMIT_MEMORY = 8,
+    MPITIME_LIMIT_WAITS = 16 /* one could not be given its place */
 };
 
 struct mpitime_recorder {
@@ -19,6 +20,11 @@ struct mpitime_recorder {
 };
 
 extern struct mpitime_recorder mpitime_recorder __attribute__((visibility("hidden")));
+
+/* Set while a thread may hold a lock of the program's allocator. The holder of our lock may be
+ * waiting for that, so this thread soon gives up. */
+extern _Thread_local bool mpitime_thread_is_impatient
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /* Fails if this thread holds the lock already: in a signal handler or an allocator that has
  * annotations. The caller then does without. */
@@ -35,7 +41,8 @@ void mpitime_recorder_pause(bool paused);
 /* The timer's reading. The recorder must be running. */
 uint64_t mpitime_recorder_read(void);
 
-/* The timer's reading, less all the time that was spent paused. Needs the lock. */
+/* The timer's reading, less all the time that was spent paused. Without the lock, it is off
+ * by a pause that ends at that very moment. */
 uint64_t mpitime_recorder_now(void);
 
 static inline void mpitime_recorder_note_limit(enum mpitime_limit limit)

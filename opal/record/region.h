@@ -85,7 +85,14 @@ void mpitime_region_next_phase(uint32_t key);
 /* Ends the innermost phase, if any. */
 void mpitime_region_end_phase(void);
 
-/* Whether the innermost region that this thread has open is an MPI call or a step in one. */
+/* The kind of the innermost region that this thread has open; the user's if there is none. */
+static inline enum mpitime_kind mpitime_innermost_kind(const struct mpitime_lane *lane)
+{
+    return lane->base ? mpitime_key_kind(mpitime_lane_node(lane, lane->current)->key)
+                      : MPITIME_KIND_USER;
+}
+
+/* Whether that is an MPI call or a step in one, or else a wait. Needs a lane. */
 static inline bool mpitime_lane_is_in_mpi(const struct mpitime_lane *lane)
 {
     return mpitime_key_kind(mpitime_lane_node(lane, lane->current)->key) != MPITIME_KIND_USER;

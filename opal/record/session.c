@@ -8,6 +8,7 @@
 #include "opal/record/measure.h"
 #include "opal/record/rescue.h"
 #include "opal/report/describe.h"
+#include "opal/threads/threads.h"
 #include "opal/util/clock.h"
 #include "opal/util/environment.h"
 #include "opal/util/file.h"
@@ -116,6 +117,7 @@ static int start_recording(struct mpitime_error *error)
     }
     mpitime_journal_header()->life = *life;
     life = &mpitime_journal_header()->life;
+    mpitime_threads_start(&session.warnings);
     mpitime_identity_publish(session.folder, &session.command, &session.warnings);
     return 0;
 }
@@ -208,6 +210,9 @@ void mpitime_session_join(const char *mpi)
         mpitime_journal_note("mpi", mpi);
         mpitime_journal_flag(MPITIME_JOURNAL_MPI);
         mpitime_recorder_unlock();
+        if (mpitime_parameter_is_true(MPITIME_PARAMETER_LOCKS)) {
+            mpitime_threads_catch_up();
+        }
     }
 }
 

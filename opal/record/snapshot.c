@@ -1,5 +1,6 @@
 /* Turns a journal's lanes into a profile. */
 #include "opal/record/snapshot.h"
+#include "opal/threads/demangle.h"
 
 #include <stdlib.h>
 
@@ -8,7 +9,7 @@ struct entry {
     uint32_t offset, key;
     uint32_t parent, top; /* entries */
     uint32_t path;        /* in the profile; MPITIME_NONE if it was never counted */
-    bool is_lifecycle, is_lap, within_mpi;
+    bool is_lifecycle, is_lap, is_graft, within_mpi;
     uint64_t total, calls, shortest, longest, extra;
     uint64_t children;
     uint64_t mpi, lifecycle; /* anywhere below a top-level entry */
@@ -53,6 +54,7 @@ static int copy_nodes(mpitime_view journal, const struct mpitime_lane *lane, str
         if (node->parent) {
             entry->is_lifecycle = mpitime_view_has_flag(journal, node->key, MPITIME_NAME_LIFECYCLE);
             entry->is_lap = mpitime_view_has_flag(journal, node->key, MPITIME_NAME_LAP);
+            entry->is_graft = mpitime_view_graft(journal, node) != 0;
         }
         copy->count++;
         offset = node->next;
@@ -105,8 +107,9 @@ static void sum_up(struct copy *copy)
         struct entry *parent = &copy->entries[entry->parent];
         bool is_user = mpitime_key_kind(entry->key) == MPITIME_KIND_USER;
         parent->children += entry->total - (is_user ? MPITIME_MIN(entry->extra, entry->total) : 0);
-        entry->within_mpi = parent->within_mpi || !is_user;
-        if (is_user || parent->within_mpi) {
+        bool is_mpi = !is_user && mpitime_key_kind(entry->key) != MPITIME_KIND_LOCK;
+        entry->within_mpi = parent->within_mpi || is_mpi;
+        if (!is_mpi || parent->within_mpi) {
             continue;
         }
         if (entry->is_lifecycle) {
@@ -126,6 +129,7 @@ static struct mpitime_figures figures_of(const struct entry *entry,
     uint64_t self = entry->total - MPITIME_MIN(others, entry->total);
     return (struct mpitime_figures){
         .ranks = 1,
+        .lanes = 1,
         .calls = entry->calls,
         .bytes = mpitime_key_kind(entry->key) == MPITIME_KIND_USER ? 0 : entry->extra,
         .time = mpitime_spread_of((double)entry->total / rate, snapshot->rank),
@@ -147,15 +151,49 @@ static bool is_recursive(mpitime_view journal, const struct mpitime_node *node)
     return false;
 }
 
+static uint32_t add_name(mpitime_view journal, uint32_t key, struct mpitime_tree *tree,
+                         uint32_t parent)
+{
+    enum mpitime_kind kind = mpitime_key_kind(key);
+    const char *text = mpitime_view_name(journal, key)->text;
+    char *readable = kind == MPITIME_KIND_LOCK ? mpitime_demangle(text) : NULL;
+    uint32_t path = mpitime_tree_add(tree, parent, readable ? readable : text, kind);
+    free(readable);
+    return path;
+}
+
+uint32_t mpitime_snapshot_path(mpitime_view journal, const struct mpitime_node *node,
+                               struct mpitime_tree *tree)
+{
+    uint32_t keys[MPITIME_MOST_LEVELS];
+    size_t depth = 0;
+    while (node->parent && depth < MPITIME_MOST_LEVELS) {
+        uint32_t target = mpitime_view_graft(journal, node);
+        keys[depth] = node->key;
+        depth += !target;
+        node = mpitime_view_node(journal, target ? target : node->parent);
+    }
+    uint32_t path = MPITIME_NONE;
+    while (depth-- > 0) {
+        path = add_name(journal, keys[depth], tree, path);
+    }
+    return path;
+}
+
 /* `totals` is the lane's own, by name. */
 static int add_entry(const struct copy *copy, struct entry *entry, bool with_work,
                      const struct mpitime_snapshot *snapshot, struct mpitime_profile *profile,
                      struct mpitime_figures_array *totals)
 {
     enum mpitime_kind kind = mpitime_key_kind(entry->key);
-    entry->path = mpitime_profile_add(profile, copy->entries[entry->parent].path,
-                                      mpitime_view_name(snapshot->journal, entry->key)->text, kind);
-    if (entry->path == MPITIME_NONE ||
+    struct entry *parent = &copy->entries[entry->parent];
+    if (parent->is_graft && parent->path == MPITIME_NONE) {
+        parent->path = mpitime_snapshot_path(snapshot->journal,
+                                             mpitime_view_node(snapshot->journal, parent->offset),
+                                             &profile->tree);
+    }
+    entry->path = add_name(snapshot->journal, entry->key, &profile->tree, parent->path);
+    if (entry->path == MPITIME_NONE || mpitime_profile_fit(profile) != 0 ||
         mpitime_figures_array_extend(totals, profile->tree.name_count) != 0) {
         return ENOMEM;
     }
@@ -193,14 +231,15 @@ static int add_lane(const struct mpitime_lane *lane, struct mpitime_snapshot *sn
     uint64_t calls = 0;
     int status = 0;
     for (struct entry *entry = copy.entries + 1; entry < copy.entries + copy.count; entry++) {
-        bool parent_counted = !entry->parent || copy.entries[entry->parent].path != MPITIME_NONE;
-        if (entry->calls > 0 && parent_counted && status == 0) {
+        const struct entry *parent = &copy.entries[entry->parent];
+        bool parent_counted = !entry->parent || parent->is_graft || parent->path != MPITIME_NONE;
+        if (entry->calls > 0 && !entry->is_graft && parent_counted && status == 0) {
             status = add_entry(&copy, entry, with_work, snapshot, profile, totals);
             calls += entry->calls;
         }
     }
     for (uint32_t i = 1; i < copy.count && status == 0 && totals->at; i++) {
-        if (copy.entries[i].path != MPITIME_NONE) {
+        if (copy.entries[i].path != MPITIME_NONE && !copy.entries[i].is_graft) {
             uint32_t name = profile->tree.paths[copy.entries[i].path].name;
             mpitime_figures_merge_lanes(&profile->totals.at[name], &totals->at[name]);
             totals->at[name].ranks = 0; /* empty for the next lane */
@@ -223,6 +262,11 @@ int mpitime_snapshot_take(struct mpitime_snapshot *snapshot, struct mpitime_prof
         status = status ? status : add_lane(lane, snapshot, profile, &totals);
     }
     free(totals.at);
+
+    /* A graft may stand for a first call that its thread had not quite counted. */
+    for (size_t path = 0; path < profile->regions.count; path++) {
+        profile->regions.at[path].ranks = 1;
+    }
     return status;
 }
 

@@ -23,6 +23,14 @@ struct mpitime_snapshot {
 
 int mpitime_snapshot_take(struct mpitime_snapshot *snapshot, struct mpitime_profile *profile);
 
+/* Adds a node's path to a tree, through any grafts. MPITIME_NONE for a root, and on failure. */
+uint32_t mpitime_snapshot_path(mpitime_view journal, const struct mpitime_node *node,
+                               struct mpitime_tree *tree);
+
+/* After a snapshot: adds the rank's threads, if locks are timed. `wall` is the rank's. */
+void mpitime_snapshot_threads(const struct mpitime_snapshot *snapshot, double wall,
+                              struct mpitime_buffer *threads);
+
 /* The ticks of a lane's call that has been open since `start`, or -1 if all of it lies in a pause.
  */
 int64_t mpitime_snapshot_open_ticks(const struct mpitime_snapshot *snapshot,

@@ -4,6 +4,8 @@
 
 #include "opal/record/lane.h"
 
+#include <stdlib.h>
+
 typedef const struct mpitime_journal_header *mpitime_view;
 
 static inline const void *mpitime_view_at(mpitime_view journal, uint32_t offset)
@@ -26,6 +28,16 @@ static inline bool mpitime_view_has_flag(mpitime_view journal, uint32_t key,
                                          enum mpitime_name_flag flag)
 {
     return MPITIME_PEEK(mpitime_view_name(journal, key)->flags) & flag;
+}
+
+/* The offset of the node that a graft stands for; 0 for any other node. */
+static inline uint32_t mpitime_view_graft(mpitime_view journal, const struct mpitime_node *node)
+{
+    const struct mpitime_name_record *name = mpitime_view_name(journal, node->key);
+    return mpitime_view_has_flag(journal, node->key, MPITIME_NAME_GRAFT) &&
+                   name->length > strlen(MPITIME_GRAFT_PREFIX)
+               ? (uint32_t)strtoul(name->text + strlen(MPITIME_GRAFT_PREFIX), NULL, 10)
+               : 0;
 }
 
 /* Null for none. */

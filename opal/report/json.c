@@ -1,6 +1,7 @@
 /* A result as JSON: one line a region, so that grep and diff work on it too. */
 #include "opal/report/json.h"
 #include "opal/report/render.h"
+#include "opal/report/threads.h"
 
 static void count_or_null(struct mpitime_buffer *out, const char *lead, int count)
 {
@@ -118,6 +119,9 @@ static void write_figures(struct mpitime_buffer *out, enum mpitime_kind kind,
     mpitime_buffer_text(out, ", \"self\": ");
     write_spread(out, &figures->self, figures->ranks);
     mpitime_json_real(out, ", \"thread_time\": ", figures->thread_time);
+    if (figures->lanes > figures->ranks) {
+        mpitime_json_integer(out, ", \"threads\": ", figures->lanes);
+    }
     mpitime_json_real(out, ", \"call\": {\"min\": ", figures->shortest);
     mpitime_json_real(out, ", \"max\": ", figures->longest);
     mpitime_buffer_text(out, "}");
@@ -234,7 +238,9 @@ void mpitime_render_json(struct mpitime_buffer *out, const struct mpitime_result
     write_job(out, result);
     write_profile(out, &result->profile);
     write_ranks(out, result);
-    mpitime_buffer_text(out, ",\n  \"threads\": []");
+    mpitime_buffer_text(out, ",\n  \"threads\": [");
+    mpitime_json_threads(out, result);
+    end_array(out, result->threads.length);
     write_advice(out, &result->job);
     strings(out, ",\n  \"warnings\": ", &result->warnings);
     mpitime_buffer_text(out, "\n}\n");

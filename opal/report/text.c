@@ -1,5 +1,6 @@
 /* A result as text: the verdict, then the evidence, then the warnings. */
 #include "opal/report/render.h"
+#include "opal/report/threads.h"
 #include "opal/util/display.h"
 #include "opal/util/number.h"
 
@@ -86,6 +87,7 @@ static void add_heading(struct mpitime_buffer *out, const struct mpitime_result 
     if (job->complete) {
         text.length = 0;
         mpitime_render_verdict(&text, result);
+        mpitime_render_lock_verdict(&text, result);
         mpitime_display_paragraph(out, "", mpitime_buffer_string(&text), MPITIME_COLUMNS);
     } else {
         mpitime_render_incomplete(out, result);
@@ -195,6 +197,7 @@ void mpitime_render_text(struct mpitime_buffer *out, const struct mpitime_result
     add_heading(out, result);
     add_phases(out, &result->job);
     mpitime_render_table(out, result);
+    mpitime_render_threads(out, result);
     for (size_t i = 0; i < result->job.advice_count; i++) {
         add_advice(out, &result->job.advice[i]);
     }

@@ -44,6 +44,9 @@ static void judge_serial(struct mpitime_buffer *out, const struct mpitime_result
 {
     double seconds = 0;
     const char *name = heaviest(&result->profile, MPITIME_KIND_USER, &seconds);
+    if (!name && result->threads.length > 0) {
+        return;
+    }
     if (!name || result->job.wall <= 0) {
         mpitime_buffer_text(out, "No MPI call or annotated region was timed, so only the wall time "
                                  "is measured.");

@@ -22,6 +22,15 @@
 #define MPITIME_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MPITIME_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* A function that is JUMPING leaves no frame of its own when it JUMPs, even in a debug build. */
+#ifdef __clang__
+#define MPITIME_JUMPING
+#define MPITIME_JUMP __attribute__((musttail)) return
+#else
+#define MPITIME_JUMPING __attribute__((optimize("O2")))
+#define MPITIME_JUMP return
+#endif
+
 /* For a field with one writer and readers on other threads. Both compile to plain moves. */
 #define MPITIME_PEEK(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 #define MPITIME_POKE(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELAXED)

@@ -234,6 +234,8 @@ static struct mpitime_figures read_figures(struct reader *reader, const struct p
     struct mpitime_figures figures;
     figures.ranks = count(reader, ranks, INT32_MAX);
     expect(reader, figures.ranks > 0, &ranks, "1 or more");
+    struct place lanes = member(place, "threads");
+    figures.lanes = is_absent(&lanes) ? figures.ranks : count(reader, lanes, largest_figure);
     figures.calls = count(reader, member(place, "calls"), largest_figure);
     figures.bytes = count(reader, member(place, "bytes"), largest_figure);
     figures.time = read_spread(reader, member(place, "time"), figures.ranks);
@@ -328,6 +330,26 @@ static void read_ranks(struct reader *reader, struct place array)
     }
 }
 
+static void read_threads(struct reader *reader, struct place array)
+{
+    for (size_t i = 0; i < length(reader, &array, false) && reader->status == 0; i++) {
+        struct place place = element(&array, i);
+        struct place id = member(&place, "id");
+        struct place threads = member(&place, "count");
+
+        struct mpitime_thread thread = {.is_mpi = json_is_true(member(&place, "mpi").value)};
+        thread.rank = (int32_t)count(reader, member(&place, "rank"), INT32_MAX);
+        thread.id = is_absent(&id) ? MPITIME_NONE : (uint32_t)count(reader, id, UINT32_MAX);
+        thread.count = is_absent(&threads) ? 1 : (uint32_t)count(reader, threads, INT32_MAX);
+        expect(reader, thread.count > 0, &threads, "1 or more");
+        MPITIME_COPY_TEXT(thread.name, optional_text(reader, member(&place, "name")));
+        thread.lifetime = figure(reader, member(&place, "lifetime"));
+        thread.lock_wait = number(reader, member(&place, "lock_wait"), largest_figure);
+        thread.idle_wait = figure(reader, member(&place, "idle_wait"));
+        mpitime_buffer_add(&reader->result->threads, &thread, sizeof thread);
+    }
+}
+
 static void read_place(struct reader *reader, struct place rank, struct mpitime_place *place)
 {
     struct place state = member(&rank, "state");
@@ -389,6 +411,7 @@ static int read_document(struct reader *reader, const struct place *top)
         read_total(reader, element(&totals, i));
     }
     read_ranks(reader, member(top, "ranks"));
+    read_threads(reader, member(top, "threads"));
     read_places(reader, member(top, "job"), member(top, "ranks"));
     return reader->status;
 }

@@ -103,9 +103,10 @@ static void list_settings(struct mpitime_buffer *settings, const char *folder)
 {
     for (enum mpitime_parameter_id id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
         struct mpitime_setting setting = mpitime_parameter_setting(id);
-        /* The agent reads no files, unless it knows that it is to leave a watcher. */
+        /* Some must be known to the agent and the entry library, which read no files. */
+        bool needed_early = id == MPITIME_PARAMETER_RESCUE || id == MPITIME_PARAMETER_LOCKS;
         if (setting.source == MPITIME_SOURCE_FLAG ||
-            (id == MPITIME_PARAMETER_RESCUE && *setting.value)) {
+            (needed_early && setting.source == MPITIME_SOURCE_FILE)) {
             mpitime_strings_printf(settings, MPITIME_PARAMETER_VARIABLE_PREFIX "%s=%s",
                                    mpitime_parameters[id].name, setting.value);
         }

@@ -75,4 +75,12 @@ const struct mpitime_parameter mpitime_parameters[MPITIME_PARAMETER_COUNT] = {
             .help = "a shared folder into which each node saves its journals if the job dies",
             .flag = {.name = "rescue", .argument = "DIR"},
         },
+    [MPITIME_PARAMETER_LOCKS] =
+        {
+            .name = "locks",
+            .type = MPITIME_TYPE_BOOLEAN,
+            .fallback = "0",
+            .help = "list the threads, and time their waits for locks",
+            .flag = {.name = "locks", .implies = "1"},
+        },
 };

@@ -7,7 +7,8 @@
 
 _Static_assert(sizeof(struct mpitime_journal_header) == 512 &&
                    offsetof(struct mpitime_name_record, text) == 40 &&
-                   offsetof(struct mpitime_lane, ghost_count) == 152,
+                   offsetof(struct mpitime_lane, ghost_count) == 152 &&
+                   offsetof(struct mpitime_thread_record, first_name) == 88,
                "this layout is version 1 of the format");
 
 /* Far beyond any job's figures, and far below what stray bytes give. */
@@ -51,8 +52,7 @@ int journal_check_header(const struct mpitime_journal_header *header, struct mpi
 struct checker {
     mpitime_view journal;
     size_t size;
-    size_t nodes_left;           /* so that lanes which share nodes can't make the work grow */
-    struct mpitime_buffer nodes; /* the offsets of the lane's, so far */
+    uint32_t *owners; /* for each cache line, the lane whose node it is, or 0 */
 };
 
 /* Whether a record of that size and alignment can lie at `offset`, past the one that leads to it.
@@ -111,57 +111,53 @@ static int check_facts(const struct checker *checker, struct mpitime_error *erro
     return 0;
 }
 
-static bool is_in_lane(const struct checker *checker, uint32_t offset)
+static uint32_t owner_of(const struct checker *checker, uint32_t offset)
 {
-    const uint32_t *offsets = (const uint32_t *)(const void *)checker->nodes.data;
-    size_t count = checker->nodes.length / sizeof *offsets;
-    size_t low = 0;
-    for (size_t high = count; high - low > 1;) {
-        size_t middle = low + (high - low) / 2;
-        *(offsets[middle] <= offset ? &low : &high) = middle;
-    }
-    return count > 0 && offsets[low] == offset;
+    return offset < checker->size && offset % MPITIME_CACHE_LINE == 0
+               ? checker->owners[offset / MPITIME_CACHE_LINE]
+               : 0;
 }
 
-static bool is_node(const struct checker *checker, const struct mpitime_node *node)
+static bool is_node(const struct checker *checker, uint32_t lane, const struct mpitime_node *node,
+                    bool is_root)
 {
-    if (checker->nodes.length == 0) {
+    if (is_root) {
         return node->parent == 0 && node->depth == 0 && node->calls == 0;
     }
     uint64_t since_origin = node->start - checker->journal->origin.ticks;
-    return is_in_lane(checker, node->parent) && is_name(checker, node->key) &&
+    return owner_of(checker, node->parent) == lane && is_name(checker, node->key) &&
            node->depth == mpitime_view_node(checker->journal, node->parent)->depth + 1 &&
            node->depth <= MPITIME_MOST_LEVELS && is_truth(&node->is_phase) &&
            node->calls < most_calls && node->total < most_ticks && node->longest < most_ticks &&
            (node->start == 0 || since_origin < most_ticks || -since_origin < most_ticks);
 }
 
-static int check_lane(struct checker *checker, uint32_t at, struct mpitime_error *error)
+static int check_lane(const struct checker *checker, uint32_t at, struct mpitime_error *error)
 {
     const struct mpitime_lane *lane = mpitime_view_at(checker->journal, at);
-    checker->nodes.length = 0;
+
     for (uint32_t offset = lane->root, before = at; offset;) {
         if (!fits(checker, offset, before, sizeof(struct mpitime_node), MPITIME_CACHE_LINE) ||
-            checker->nodes_left-- == 0) {
+            owner_of(checker, offset)) {
             return damaged(error, "the link to a region", before);
         }
         const struct mpitime_node *node = mpitime_view_node(checker->journal, offset);
-        if (!is_node(checker, node)) {
+        if (!is_node(checker, at, node, offset == lane->root)) {
             return damaged(error, "a region", offset);
         }
-        mpitime_buffer_add(&checker->nodes, &offset, sizeof offset);
+        checker->owners[offset / MPITIME_CACHE_LINE] = at;
         before = offset;
         offset = node->next;
     }
-    bool sane = is_in_lane(checker, lane->current) && is_truth(&lane->called_init) &&
+    bool sane = owner_of(checker, lane->current) == at && is_truth(&lane->called_init) &&
                 lane->pause.total < most_ticks;
     for (size_t i = 0; i < MPITIME_COUNT(lane->excess); i++) {
-        sane &= is_in_lane(checker, lane->excess[i].node) && lane->excess[i].node != lane->root;
+        sane &= owner_of(checker, lane->excess[i].node) == at && lane->excess[i].node != lane->root;
     }
     return sane ? 0 : damaged(error, "a thread", at);
 }
 
-static int check_lanes(struct checker *checker, struct mpitime_error *error)
+static int check_lanes(const struct checker *checker, struct mpitime_error *error)
 {
     int status = 0;
     for (uint32_t offset = checker->journal->first_lane, before = 0; offset && status == 0;) {
@@ -176,6 +172,41 @@ static int check_lanes(struct checker *checker, struct mpitime_error *error)
     return status;
 }
 
+/* Each leads to an earlier node, so following them comes to an end. */
+static int check_grafts(const struct checker *checker, struct mpitime_error *error)
+{
+    mpitime_view journal = checker->journal;
+    MPITIME_EACH_LANE (lane, journal) {
+        MPITIME_EACH_NODE (node, journal, lane) {
+            size_t offset = (size_t)((const char *)node - (const char *)journal);
+            uint32_t target = node->parent ? mpitime_view_graft(journal, node) : 0;
+            if (target && (target >= offset || !owner_of(checker, target))) {
+                return damaged(error, "a region", offset);
+            }
+        }
+    }
+    return 0;
+}
+
+static int check_threads(const struct checker *checker, struct mpitime_error *error)
+{
+    for (uint32_t offset = checker->journal->first_thread, before = 0; offset;) {
+        if (!fits(checker, offset, before, offsetof(struct mpitime_thread_record, first_name),
+                  MPITIME_CACHE_LINE)) {
+            return damaged(error, "the link to a thread", before);
+        }
+        const struct mpitime_thread_record *thread = mpitime_view_at(checker->journal, offset);
+        if ((thread->routine && !is_name(checker, thread->routine)) ||
+            thread->waited[MPITIME_WAIT_LOCK] >= most_ticks ||
+            thread->waited[MPITIME_WAIT_IDLE] >= most_ticks) {
+            return damaged(error, "a thread", offset);
+        }
+        before = offset;
+        offset = thread->next;
+    }
+    return 0;
+}
+
 int journal_check(mpitime_view journal, size_t size, struct mpitime_error *error)
 {
     int status = size >= sizeof *journal ? journal_check_header(journal, error) : 0;
@@ -188,11 +219,17 @@ int journal_check(mpitime_view journal, size_t size, struct mpitime_error *error
     if (size < sizeof *journal || size < journal->used) {
         return mpitime_fail(error, EBADMSG, "is damaged: it is cut short");
     }
-    struct checker checker = {journal, journal->used, journal->used / MPITIME_CACHE_LINE, {0}};
+    struct checker checker = {
+        journal, journal->used,
+        calloc(journal->used / MPITIME_CACHE_LINE + 1, sizeof *checker.owners)};
+    if (!checker.owners) {
+        return mpitime_fail(error, ENOMEM, "does not fit into memory");
+    }
     status = check_names(&checker, error);
-
     status = status ? status : check_facts(&checker, error);
     status = status ? status : check_lanes(&checker, error);
-    mpitime_buffer_free(&checker.nodes);
+    status = status ? status : check_grafts(&checker, error);
+    status = status ? status : check_threads(&checker, error);
+    free(checker.owners);
     return status;
 }

@@ -3,6 +3,7 @@
 #include "ompi/tools/mpitime/journals/moment.h"
 #include "opal/profile/merge.h"
 #include "opal/report/describe.h"
+#include "opal/threads/demangle.h"
 #include "opal/util/clock.h"
 #include "opal/util/warnings.h"
 
@@ -91,6 +92,9 @@ static int add_rank(struct merger *merger, mpitime_view journal, int number)
     struct mpitime_result *result = merger->result;
     struct moment moment = journal_moment(journal, number);
     struct mpitime_profile own = {0};
+    if (journal->first_thread) {
+        mpitime_demangler_load();
+    }
     int status = mpitime_snapshot_take(&moment.snapshot, &own);
     status =
         status ? status : mpitime_profile_merge_rank(&result->profile, &own, &result->warnings);
@@ -112,6 +116,7 @@ static int add_rank(struct merger *merger, mpitime_view journal, int number)
     rank->wall = mpitime_clock_seconds(journal->life.start, moment.clock);
     rank->steps_back = moment.snapshot.steps_back;
     mpitime_snapshot_divide_life(&moment.snapshot, moment.clock, rank);
+    mpitime_snapshot_threads(&moment.snapshot, rank->wall, &result->threads);
     result->places.at[number] =
         journal_place(&moment, journal_main_lane(journal), &result->places.paths);
     note_end(merger, &moment);

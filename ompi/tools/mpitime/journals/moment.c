@@ -123,15 +123,13 @@ struct mpitime_place journal_place(const struct moment *moment, const struct mpi
 {
     mpitime_view journal = moment->snapshot.journal;
     struct mpitime_place place = {moment->fate, moment->lower_bound, MPITIME_NONE, 0};
-    const struct mpitime_node *open[MPITIME_MOST_LEVELS + 1];
-    size_t depth = lane ? list_open(journal, lane, open) : 0;
-    for (size_t level = 1; level <= depth; level++) {
-        place.path =
-            mpitime_tree_add(paths, place.path, mpitime_view_name(journal, open[level]->key)->text,
-                             mpitime_key_kind(open[level]->key));
+    const struct mpitime_node *innermost = lane ? mpitime_view_node(journal, lane->current) : NULL;
+    if (!innermost || !innermost->parent) {
+        return place;
     }
-    if (depth > 0 && !(journal->flags & MPITIME_JOURNAL_OWN_TIME)) {
-        int64_t ticks = mpitime_snapshot_open_ticks(&moment->snapshot, lane, open[depth]->start);
+    place.path = mpitime_snapshot_path(journal, innermost, paths);
+    if (!(journal->flags & MPITIME_JOURNAL_OWN_TIME)) {
+        int64_t ticks = mpitime_snapshot_open_ticks(&moment->snapshot, lane, innermost->start);
         place.seconds = (double)MPITIME_MAX(ticks, 0) / journal->rate;
     }
     return place;

@@ -1,0 +1,16 @@
+/* The names of the places in the code where threads start and wait. */
+#ifndef MPITIME_THREADS_SITES_H
+#define MPITIME_THREADS_SITES_H
+
+#include "opal/profile/threads.h"
+
+/* The key of "mutex in push", for a wait that returns to `caller`. 0 if it can't be had now. */
+uint32_t mpitime_site_of_wait(enum mpitime_wait_class class, const void *caller);
+
+/* The key of the name for a thread that starts in `routine`. Likewise. */
+uint32_t mpitime_site_of_start(const void *routine);
+
+/* Looks for the unwinder, by which a wait inside C++'s library is charged to its caller. */
+void mpitime_sites_find_unwinder(void *scope);
+
+#endif

@@ -1,0 +1,72 @@
+/* Stands in for the functions that start threads. */
+#include "opal/record/recorder.h"
+#include "opal/record/session.h"
+#include "opal/threads/roster.h"
+#include "opal/threads/stand_in.h"
+
+#include <pthread.h>
+
+enum {
+    POSIX,
+    C11
+};
+
+/* A program without MPI or annotations is recorded from its first thread on. So a shell on the way
+ * to the real program leaves no journal. */
+static struct mpitime_thread_record *expect(void *function, void *argument)
+{
+    if (mpitime_thread_is_impatient) {
+        return NULL;
+    }
+    mpitime_thread_is_impatient = true;
+    bool recording = mpitime_session_open() == MPITIME_STATE_RECORDING && mpitime_roster_is_kept();
+    struct mpitime_thread_record *record =
+        recording ? mpitime_roster_expect(function, argument) : NULL;
+    mpitime_thread_is_impatient = false;
+    return record;
+}
+
+static int unless_failed(int result, struct mpitime_thread_record *record)
+{
+    if (result != 0) {
+        mpitime_roster_cancel(record);
+    }
+    return result;
+}
+
+static void *run_posix(void *context)
+{
+    struct mpitime_thread_record *record = context;
+    mpitime_roster_arrive(record);
+    return ((void *(*)(void *))record->function)(record->argument);
+}
+
+static int create_posix(pthread_t *thread, const pthread_attr_t *attributes,
+                        void *(*function)(void *), void *argument)
+{
+    __typeof__(create_posix) *next = mpitime_start_stand_ins[POSIX].next;
+    struct mpitime_thread_record *record = expect(function, argument);
+    return record ? unless_failed(next(thread, attributes, run_posix, record), record)
+                  : next(thread, attributes, function, argument);
+}
+
+static int run_c11(void *context)
+{
+    struct mpitime_thread_record *record = context;
+    mpitime_roster_arrive(record);
+    return ((int (*)(void *))record->function)(record->argument);
+}
+
+static int create_c11(void *thread, int (*function)(void *), void *argument)
+{
+    __typeof__(create_c11) *next = mpitime_start_stand_ins[C11].next;
+    struct mpitime_thread_record *record = expect(function, argument);
+    return record ? unless_failed(next(thread, run_c11, record), record)
+                  : next(thread, function, argument);
+}
+
+struct mpitime_thread_stand_in mpitime_start_stand_ins[] = {
+    [POSIX] = {.name = "pthread_create", .function = create_posix},
+    [C11] = {.name = "thrd_create", .function = create_c11},
+    {0},
+};
