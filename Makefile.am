@@ -149,7 +149,7 @@ mca_hook_mpitime_la_LDFLAGS = -module -avoid-version -Wl,--as-needed -Wl,-z,defs
 
 mpitime_SOURCES = $(clock_sources) $(timer_table_sources) \
 	ompi/tools/mpitime/main.c ompi/tools/mpitime/command.h ompi/tools/mpitime/options.c \
-	ompi/tools/mpitime/agent.c ompi/tools/mpitime/info.c \
+	ompi/tools/mpitime/agent.c ompi/tools/mpitime/formats.c ompi/tools/mpitime/info.c \
 	ompi/tools/mpitime/report.c ompi/tools/mpitime/run.c \
 	ompi/tools/mpitime/component.c ompi/tools/mpitime/tune.c \
 	ompi/tools/mpitime/arrivals.c ompi/tools/mpitime/arrivals.h \

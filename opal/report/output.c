@@ -1,28 +1,52 @@
 /* Where a result goes. */
 #include "opal/report/output.h"
-#include "opal/report/render.h"
+
 #include "opal/util/file.h"
 
 #include <stdio.h>
 #include <strings.h>
 
-static const struct format {
-    const char *extension;
-    mpitime_renderer *render;
-} formats[] = {
+static const struct mpitime_format own_formats[] = {
     {".txt", mpitime_render_text},
     {".json", mpitime_render_json},
+    {0},
 };
 
-static const struct format *format_of(const char *path)
+const struct mpitime_format *mpitime_output_more_formats;
+
+static const struct mpitime_format *format_of(const char *path)
 {
+    const struct mpitime_format *tables[] = {own_formats, mpitime_output_more_formats};
     const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < MPITIME_COUNT(formats); i++) {
-        if (strcasecmp(extension, formats[i].extension) == 0) {
-            return &formats[i];
+    for (size_t i = 0; extension && i < MPITIME_COUNT(tables); i++) {
+        for (const struct mpitime_format *format = tables[i]; format && format->extension;
+             format++) {
+            if (strcasecmp(extension, format->extension) == 0) {
+                return format;
+            }
         }
     }
     return NULL;
+}
+
+static int refuse_format(const char *pattern, struct mpitime_error *error)
+{
+    if (!mpitime_output_more_formats) {
+        return mpitime_fail(
+            error, EINVAL,
+            "can't write %s: the name must end in .txt or .json. Other formats take "
+            "mpitime in front of the launcher, on rank 0's node; or `mpitime report`",
+            pattern);
+    }
+    struct mpitime_buffer others = {0};
+    for (const struct mpitime_format *format = mpitime_output_more_formats; format->extension;
+         format++) {
+        mpitime_buffer_printf(&others, ", %s", format->extension);
+    }
+    mpitime_fail(error, EINVAL, "can't write %s: the name must end in one of .txt, .json%s",
+                 pattern, mpitime_buffer_string(&others));
+    mpitime_buffer_free(&others);
+    return EINVAL;
 }
 
 /* A value from the environment must not lead into another folder. */
@@ -61,8 +85,7 @@ int mpitime_output_path(const struct mpitime_job *job, const char *pattern, char
                         struct mpitime_error *error)
 {
     if (!format_of(pattern)) {
-        return mpitime_fail(error, EINVAL, "can't write %s: the name must end in .txt or .json",
-                            pattern);
+        return refuse_format(pattern, error);
     }
     for (const char *sign = strchr(pattern, '%'); sign; sign = strchr(sign + 2, '%')) {
         if (!strchr("jud%", sign[1])) {

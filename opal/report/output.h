@@ -2,7 +2,15 @@
 #ifndef MPITIME_REPORT_OUTPUT_H
 #define MPITIME_REPORT_OUTPUT_H
 
-#include "opal/profile/result.h"
+#include "opal/report/render.h"
+
+struct mpitime_format {
+    const char *extension;
+    mpitime_renderer *render;
+};
+
+/* Those that the command has besides text and JSON, ending with a null extension; null in a job. */
+extern const struct mpitime_format *mpitime_output_more_formats;
 
 /* The path that one item of the `output` parameter stands for in this job. */
 int mpitime_output_path(const struct mpitime_job *job, const char *pattern, char path[PATH_MAX],

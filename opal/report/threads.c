@@ -27,11 +27,11 @@ static void add_name(struct mpitime_buffer *out, const char *name)
 }
 
 static void add_thread(struct mpitime_buffer *out, const struct mpitime_result *result,
-                       const struct mpitime_thread *thread, bool is_group)
+                       const struct mpitime_thread *thread)
 {
     char name[sizeof thread->name + 64];
     int length = 0;
-    if (is_group || thread->count > 1) {
+    if (thread->count > 1) {
         length = snprintf(name, sizeof name, "%u x ", thread->count);
     } else if (result->job.ranks > 1) {
         length = snprintf(name, sizeof name, "rank %d, %u ", thread->rank, thread->id);
@@ -89,11 +89,11 @@ static void add_groups(struct mpitime_buffer *out, const struct mpitime_result *
         mpitime_thread_fold(&groups[MOST_THREAD_ROWS - 1], &groups[group_count - 1]);
     }
     for (size_t i = 0; i < group_count; i++) {
-        add_thread(out, result, &groups[i], true);
+        add_thread(out, result, &groups[i]);
     }
-    if (worst.count > 0) {
-        mpitime_buffer_text(out, "  of which waited longest:\n");
-        add_thread(out, result, &worst, false);
+    if (worst.count > 0 && !(groups->count == 1 && groups->lock_wait == worst.lock_wait)) {
+        mpitime_buffer_text(out, "  of these, waited longest:\n");
+        add_thread(out, result, &worst);
     }
     free(groups);
 }
@@ -164,7 +164,7 @@ void mpitime_render_threads(struct mpitime_buffer *out, const struct mpitime_res
     add_name(out, "thread");
     mpitime_buffer_printf(out, "%8s%11s%8s%8s\n", "life", "lock wait", "of life", "idle");
     for (size_t i = 0; i < count && count <= MOST_THREAD_ROWS; i++) {
-        add_thread(out, result, mpitime_threads_at(&result->threads, i), false);
+        add_thread(out, result, mpitime_threads_at(&result->threads, i));
     }
     if (count > MOST_THREAD_ROWS) {
         add_groups(out, result);

@@ -83,7 +83,7 @@ has_every_wait() {
     job 0 mpitime --locks -o r.json "$PROGRAMS/threads" many
     holds r.json '.threads | length == 64 and (map(.count) | add) == 5001 and .[-1].id == null
         and map(select(.lock_wait > 0) | [.id, .name]) == [[3000, "plain"]]'
-    says 'of which waited longest: 3000 plain'
+    says '3000 plain'
 }
 
 @test "a program that deadlocks and is killed has its waits in the report" {

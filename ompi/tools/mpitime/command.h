@@ -27,6 +27,9 @@ int command_help(void);
 /* Prints `text` on standard output, frees it, and returns the exit status. */
 int command_print(struct mpitime_buffer *text);
 
+/* For a subcommand that will write results itself. */
+void command_add_formats(void);
+
 /* For a subcommand that needs a few parameters, and leaves it to jobs to warn of the others. */
 void command_load_parameters(void);
 

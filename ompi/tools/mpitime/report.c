@@ -152,6 +152,7 @@ int command_report(char **words)
                     mpitime_parameters[MPITIME_PARAMETER_JOURNAL_DIR].fallback);
         return EXIT_TROUBLE;
     }
+    command_add_formats();
     struct journal_index index = {0};
     struct mpitime_buffer files = {0};
     int status = 0;

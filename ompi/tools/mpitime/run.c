@@ -187,6 +187,9 @@ int command_run(char **words)
     job.is_launcher = launcher != LAUNCHER_NONE;
     bool inner = !job.is_launcher && mpitime_environment_placement().rank >= 0;
 
+    if (!inner || mpitime_environment(MPITIME_VARIABLE_SUPERVISOR)) {
+        command_add_formats();
+    }
     mpitime_result_start(&job.plain);
     mpitime_parameter_assign(MPITIME_PARAMETER_ENABLE, "1", MPITIME_SOURCE_FLAG, "the command");
     mpitime_parameters_load(&job.plain.warnings);

@@ -1,0 +1,12 @@
+/* The formats that only the command can write. */
+#include "ompi/tools/mpitime/command.h"
+#include "opal/report/output.h"
+
+static const struct mpitime_format formats[] = {
+    {0},
+};
+
+void command_add_formats(void)
+{
+    mpitime_output_more_formats = formats;
+}
