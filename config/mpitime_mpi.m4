@@ -50,6 +50,9 @@ LIBS=$mpitime_saved_LIBS
 AC_DEFINE_UNQUOTED([MPITIME_MPI_VERSION], ["$mpitime_mpi_version"], [The MPI that we are built for.])
 AC_DEFINE_UNQUOTED([MPITIME_MPI_SONAME], ["$mpitime_mpi_soname"], [Its library.])
 
+MPITIME_LIBRARY([HWLOC], [hwloc >= 2.1],
+    [AC_MSG_ERROR([hwloc 2.1 or later is needed, as a shared library. Set PKG_CONFIG_PATH, or HWLOC_CFLAGS and HWLOC_LIBS.])])
+
 AS_CASE([$mpitime_mpi_version], ["Open MPI"*],
         [mpitime_sysconfdir=`"${mpitime_mpicc%/*}/ompi_info" --path sysconfdir --parsable |
                              sed -n 's/^path:sysconfdir://p'`])

@@ -1,4 +1,5 @@
 /* The job's own figures: phases, efficiency and wall time, from those of its ranks. */
+#include "opal/placement/nodes.h"
 #include "opal/profile/result.h"
 #include "opal/util/warnings.h"
 
@@ -9,27 +10,10 @@
 /* Pauses that differ by more than this share of the timed span would look like imbalance. */
 static const double uneven_pause = 0.05;
 
-static int compare_hosts(const void *left, const void *right)
+static void count_node(struct mpitime_node_ranks node, void *count)
 {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-static int count_nodes(struct mpitime_result *result)
-{
-    const char **hosts = malloc((result->rank_count + 1) * sizeof *hosts);
-    if (!hosts) {
-        return ENOMEM;
-    }
-    for (size_t i = 0; i < result->rank_count; i++) {
-        hosts[i] = result->ranks[i].host;
-    }
-    qsort(hosts, result->rank_count, sizeof *hosts, compare_hosts);
-    result->job.nodes = 0;
-    for (size_t i = 0; i < result->rank_count; i++) {
-        result->job.nodes += i == 0 || strcmp(hosts[i], hosts[i - 1]) != 0;
-    }
-    free(hosts);
-    return 0;
+    (void)node;
+    ++*(int *)count;
 }
 
 static void name_timers(struct mpitime_result *result)
@@ -134,7 +118,9 @@ int mpitime_result_summarize(struct mpitime_result *result)
                      steps_back, steps_back == 1 ? "" : "s");
     }
     name_timers(result);
-    return count_nodes(result);
+    job->nodes = 0;
+    int status = mpitime_nodes_visit(result, count_node, &job->nodes);
+    return status ? status : mpitime_nodes_warn(result);
 }
 
 int mpitime_result_add_absent(struct mpitime_result *result, int size)

@@ -13,7 +13,7 @@ load common
 
 @test "the result has the keys of the format" {
     job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/regions" uneven
-    holds r.json 'keys == ["advice", "efficiency", "format", "job", "ranks", "regions", "threads",
+    holds r.json 'keys == ["advice", "efficiency", "format", "job", "node_balance", "ranks", "regions", "threads",
         "timer", "totals", "version", "warnings"] and .format == "mpitime" and .version == 1'
     holds r.json '.job | keys == ["before_init", "command", "complete", "id", "labels", "mpi", "mpitime", "nodes",
         "overhead", "parameters", "phases", "predicted", "ranks", "start", "transports", "user", "wall"] and
@@ -21,7 +21,7 @@ load common
     holds r.json 'row(["solve"]) | keys == ["bytes", "call", "calls", "efficiency", "kind", "path",
         "ranks", "self", "thread_time", "time"] and
         (.time | keys) == ["max", "max_rank", "mean", "min", "min_rank", "stddev"]'
-    holds r.json '.ranks[1] | keys == ["compute", "host", "mpi", "open", "rank", "timer", "wall"]'
+    holds r.json '.ranks[1] | keys == ["compute", "host", "mpi", "open", "placement", "rank", "timer", "wall"]'
 }
 
 @test "odd names give strict JSON and a harmless terminal, in 100 columns" {

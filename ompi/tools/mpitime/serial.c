@@ -1,0 +1,33 @@
+/* What the supervising command does for a process without MPI. */
+#include "ompi/tools/mpitime/serial.h"
+#include "ompi/collect/topology.h"
+#include "opal/util/warnings.h"
+
+static bool is_serial(const struct mpitime_result *result)
+{
+    return !*result->job.mpi && result->rank_count == 1;
+}
+
+void serial_locate(struct mpitime_result *result)
+{
+    if (is_serial(result)) {
+        mpitime_topology_locate(mpitime_topology_here(), &result->ranks[0].seat);
+    }
+}
+
+bool serial_absorb(struct mpitime_result *plain, struct mpitime_result *result)
+{
+    if (!is_serial(result) || result->profile.tree.path_count > 0 || plain->ranks ||
+        strcmp(mpitime_result_parameter(result, "output"),
+               mpitime_result_parameter(plain, "output")) != 0) {
+        return false;
+    }
+    plain->ranks = result->ranks;
+    plain->rank_count = 1;
+    plain->job.ranks = plain->job.nodes = 1;
+    plain->profile.counts = result->profile.counts;
+    mpitime_warnings_merge(&plain->warnings, &result->warnings);
+    result->ranks = NULL;
+    result->profile.counts = NULL;
+    return true;
+}

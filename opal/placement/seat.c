@@ -1,0 +1,96 @@
+/* Finds this process's busy threads, and the CPUs that they may use. */
+#include "opal/placement/seat.h"
+#include "opal/util/file.h"
+
+#include <dirent.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    LEAST_RUNNING_NS = 5000000,
+    LEAST_QUEUED_NS = 20000000,
+    LEAST_PART = 10 /* one in so many */
+};
+
+/* Times are in nanoseconds. */
+struct task {
+    pid_t id;
+    uint64_t running, queued;
+};
+
+static void add_cpus(struct mpitime_set *cpus, pid_t thread)
+{
+    _Static_assert(sizeof(cpu_set_t) == sizeof *cpus, "a set is libc's mask");
+    union {
+        cpu_set_t mask;
+        struct mpitime_set set;
+    } own;
+    if (sched_getaffinity(thread, sizeof own.mask, &own.mask) == 0) {
+        mpitime_set_unite(cpus, &own.set);
+    }
+}
+
+/* A kernel that keeps no scheduler statistics has no such file, or zeros in it. */
+static void add_task(struct mpitime_buffer *tasks, const char *id)
+{
+    char path[64];
+    struct mpitime_buffer text = {0};
+    snprintf(path, sizeof path, "/proc/self/task/%.20s/schedstat", id);
+    if (mpitime_file_read(path, sizeof path * 2, &text) == 0) {
+        char *rest = NULL;
+        struct task task = {.id = (pid_t)strtol(id, NULL, 10)};
+        task.running = strtoull(mpitime_buffer_string(&text), &rest, 10);
+        task.queued = strtoull(rest, NULL, 10);
+        mpitime_buffer_add(tasks, &task, task.running > 0 ? sizeof task : 0);
+    }
+    mpitime_buffer_free(&text);
+}
+
+static void list_tasks(struct mpitime_buffer *tasks)
+{
+    DIR *folder = opendir("/proc/self/task");
+    if (!folder) {
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (entry->d_name[0] != '.') {
+            add_task(tasks, entry->d_name);
+        }
+    }
+    closedir(folder);
+}
+
+/* A thread is judged by how long it wanted a CPU, since one of a crowded team gets little. MPI's
+ * progress threads, and idle pools, want next to none. */
+static void count_busy(struct mpitime_seat *seat, const struct task *tasks, size_t count)
+{
+    uint64_t most = 0;
+    for (const struct task *task = tasks; task < tasks + count; task++) {
+        most = MPITIME_MAX(most, task->running + task->queued);
+    }
+    struct task busy = {0};
+    for (const struct task *task = tasks; task < tasks + count; task++) {
+        if (task->running >= LEAST_RUNNING_NS &&
+            task->running + task->queued >= most / LEAST_PART) {
+            seat->threads++;
+            busy.running += task->running;
+            busy.queued += task->queued;
+            add_cpus(&seat->cpus, task->id); /* OMP_PROC_BIND gives each its own part */
+        }
+    }
+    seat->threads = MPITIME_MAX(seat->threads, 1);
+    seat->queued = busy.queued >= LEAST_QUEUED_NS && busy.queued >= busy.running / LEAST_PART;
+}
+
+void mpitime_seat_measure(struct mpitime_seat *seat)
+{
+    struct mpitime_buffer tasks = {0};
+    *seat = (struct mpitime_seat){0};
+    add_cpus(&seat->cpus, 0);
+    list_tasks(&tasks);
+    if (tasks.length > 0 && !tasks.error) {
+        count_busy(seat, (const void *)tasks.data, tasks.length / sizeof(struct task));
+    }
+    mpitime_buffer_free(&tasks);
+}
