@@ -2,7 +2,7 @@
  *
  * The ranks' paths and warnings are united up a binomial tree, and the paths broadcast. Then each
  * rank lays its figures out in that order, and one reduction merges them. The number of steps
- * depends on the number of ranks alone.
+ * depends on the number of ranks alone. Counts are a second tree, which travels with the first.
  *
  * A rank that fails still takes every step until all have learnt of it.
  */
@@ -20,7 +20,7 @@ struct collection {
     MPI_Comm comm; /* our own; its errors are returned */
     int rank, size;
     int status; /* the first failure that this rank knows of */
-    struct mpitime_tree agreed;
+    struct mpitime_tree agreed, agreed_counts;
     struct mpitime_buffer *warnings, *components;
 };
 
@@ -63,13 +63,27 @@ static int create_private(MPI_Comm comm, MPI_Comm *own)
     return result == MPI_SUCCESS ? 0 : EIO;
 }
 
-static void unite(struct collection *collection, struct mpitime_block *packed)
+static void pack_agreed(const struct collection *collection, struct mpitime_buffer *packed)
+{
+    mpitime_tree_pack(&collection->agreed, packed);
+    mpitime_tree_pack(&collection->agreed_counts, packed);
+}
+
+static void forget_agreed(struct collection *collection)
+{
+    mpitime_tree_free(&collection->agreed);
+    mpitime_tree_free(&collection->agreed_counts);
+}
+
+static void unite(struct collection *collection, struct mpitime_block *packed, uint32_t limit)
 {
     bool limited = false;
-    note(collection,
-         mpitime_tree_unpack(&collection->agreed, packed, MPITIME_MOST_PATHS, &limited));
+    note(collection, mpitime_tree_unpack(&collection->agreed, packed, limit, &limited));
     if (limited) {
         mpitime_warn(collection->warnings, MPITIME_LIMIT_WARNING, MPITIME_MOST_PATHS, "call paths");
+    }
+    if (collection->status == 0) { /* counts past the limit show as not measured */
+        note(collection, mpitime_tree_unpack(&collection->agreed_counts, packed, limit, &limited));
     }
 }
 
@@ -84,7 +98,7 @@ static int length_of(struct collection *collection, const struct mpitime_buffer 
 static void send_to_parent(struct collection *collection, int parent)
 {
     struct mpitime_buffer packed = {0};
-    mpitime_tree_pack(&collection->agreed, &packed);
+    pack_agreed(collection, &packed);
     mpitime_pack_block(&packed, collection->warnings->data, collection->warnings->length);
     mpitime_pack_block(&packed, collection->components->data, collection->components->length);
     int offered = length_of(collection, &packed);
@@ -116,7 +130,7 @@ static void receive_from_child(struct collection *collection, int child)
     if (data && collection->status == 0) {
         struct mpitime_block packed = {data, (size_t)length};
         struct mpitime_buffer warnings = {0};
-        unite(collection, &packed);
+        unite(collection, &packed, MPITIME_MOST_PATHS);
         note(collection, mpitime_unpack_strings(&packed, &warnings));
         mpitime_warnings_merge(collection->warnings, &warnings);
         mpitime_buffer_free(&warnings);
@@ -133,12 +147,13 @@ static void receive_from_child(struct collection *collection, int child)
     free(data);
 }
 
-static void unite_at_root(struct collection *collection, const struct mpitime_tree *own)
+static void unite_at_root(struct collection *collection, const struct mpitime_profile *own)
 {
     struct mpitime_buffer packed = {0};
-    mpitime_tree_pack(own, &packed);
+    mpitime_tree_pack(&own->tree, &packed);
+    mpitime_tree_pack(own->counts ? &own->counts->tree : &(struct mpitime_tree){0}, &packed);
     if (length_of(collection, &packed) > 0) {
-        unite(collection, &(struct mpitime_block){packed.data, packed.length});
+        unite(collection, &(struct mpitime_block){packed.data, packed.length}, MPITIME_MOST_PATHS);
     }
     mpitime_buffer_free(&packed);
     for (long step = 1; step < collection->size; step *= 2) {
@@ -157,9 +172,9 @@ static void broadcast_paths(struct collection *collection)
     struct mpitime_buffer packed = {0};
     bool is_root = collection->rank == ROOT;
     if (is_root) {
-        mpitime_tree_pack(&collection->agreed, &packed);
+        pack_agreed(collection, &packed);
     } else {
-        mpitime_tree_free(&collection->agreed);
+        forget_agreed(collection);
     }
     int length = length_of(collection, &packed);
     note_mpi(collection, PMPI_Bcast(&length, 1, MPI_INT, ROOT, collection->comm));
@@ -169,8 +184,7 @@ static void broadcast_paths(struct collection *collection)
     if (all_well(collection)) {
         note_mpi(collection, PMPI_Bcast(packed.data, length, MPI_BYTE, ROOT, collection->comm));
         if (!is_root && collection->status == 0) {
-            struct mpitime_block block = {packed.data, (size_t)length};
-            note(collection, mpitime_tree_unpack(&collection->agreed, &block, MPITIME_NONE, NULL));
+            unite(collection, &(struct mpitime_block){packed.data, (size_t)length}, MPITIME_NONE);
         }
     }
     mpitime_buffer_free(&packed);
@@ -221,17 +235,40 @@ static void gather_threads(struct collection *collection, struct mpitime_result 
     note(collection, collection->rank == ROOT ? threads->error : 0);
 }
 
+static int take_counts(struct mpitime_profile *profile, struct mpitime_tree *agreed,
+                       const struct mpitime_figures *records)
+{
+    if (agreed->path_count == 0) {
+        return 0;
+    }
+    size_t size = mpitime_records_count(agreed) * sizeof *records;
+    struct mpitime_profile *counts = mpitime_profile_counts(profile);
+    struct mpitime_figures *copy = counts ? malloc(size) : NULL;
+    if (!copy) {
+        return ENOMEM;
+    }
+    counts->tree = *agreed;
+    *agreed = (struct mpitime_tree){0};
+    return mpitime_profile_from_records(counts, memcpy(copy, records, size));
+}
+
 static void merge_figures(struct collection *collection, struct mpitime_result *result,
                           const struct mpitime_rank *own)
 {
     bool is_root = collection->rank == ROOT;
-    size_t count = mpitime_records_count(&collection->agreed);
+    size_t first_count = mpitime_records_count(&collection->agreed);
+    size_t count = first_count + mpitime_records_count(&collection->agreed_counts);
     struct mpitime_figures *records = calloc(count + 1, sizeof *records);
     result->ranks = is_root ? calloc((size_t)collection->size, sizeof *own) : NULL;
     note(collection, records && (result->ranks || !is_root) ? 0 : ENOMEM);
     if (collection->status == 0) {
         note(collection,
              mpitime_profile_to_records(&result->profile, &collection->agreed, records));
+    }
+    if (collection->status == 0 && result->profile.counts) {
+        note(collection,
+             mpitime_profile_to_records(result->profile.counts, &collection->agreed_counts,
+                                        records + first_count));
     }
     mpitime_profile_free(&result->profile);
 
@@ -248,11 +285,19 @@ static void merge_figures(struct collection *collection, struct mpitime_result *
     result->rank_count = (size_t)collection->size;
     result->profile.tree = collection->agreed;
     collection->agreed = (struct mpitime_tree){0};
+    note(collection,
+         take_counts(&result->profile, &collection->agreed_counts, records + first_count));
     note(collection, mpitime_profile_from_records(&result->profile, records));
     note(collection, mpitime_result_summarize(result));
 }
 
 int mpitime_collect(MPI_Comm comm, struct mpitime_result *result, const struct mpitime_rank *own)
+{
+    return mpitime_collect_after(NULL, comm, result, own);
+}
+
+int mpitime_collect_after(mpitime_collect_step *step, MPI_Comm comm, struct mpitime_result *result,
+                          const struct mpitime_rank *own)
 {
     struct collection collection = {
         .comm = MPI_COMM_NULL, .warnings = &result->warnings, .components = &result->components};
@@ -262,10 +307,14 @@ int mpitime_collect(MPI_Comm comm, struct mpitime_result *result, const struct m
     }
     PMPI_Comm_rank(collection.comm, &collection.rank);
     PMPI_Comm_size(collection.comm, &collection.size);
-    unite_at_root(&collection, &result->profile.tree);
+    struct mpitime_rank completed = *own;
+    if (step) {
+        step(collection.comm, &completed);
+    }
+    unite_at_root(&collection, &result->profile);
     broadcast_paths(&collection);
-    merge_figures(&collection, result, own);
-    mpitime_tree_free(&collection.agreed);
+    merge_figures(&collection, result, &completed);
+    forget_agreed(&collection);
     PMPI_Comm_free(&collection.comm);
     return collection.status;
 }

@@ -1,12 +1,14 @@
 /* Makes the job's result, at its end or when the program asks. */
 #include "ompi/pmpi/job.h"
 #include "ompi/collect/collect.h"
+#include "ompi/collect/locate.h"
 #include "ompi/collect/roll_call.h"
 #include "ompi/pmpi/bytes.h"
 #include "ompi/pmpi/wrapper.h"
 #include "ompi/startup/startup.h"
 #include "opal/record/names.h"
 #include "opal/record/session.h"
+#include "opal/record/survey.h"
 #include "opal/report/output.h"
 
 #define REPORT_NAME "mpitime_report"
@@ -25,10 +27,10 @@ int mpitime_job_collect(MPI_Comm comm, MPI_Comm numbering, struct mpitime_result
     struct mpitime_rank own;
 
     mpitime_result_start(result);
-    mpitime_session_measure(own_rank(numbering), result, &own);
+    mpitime_survey(own_rank(numbering), result, &own);
     mpitime_wrappers_warn_of_gaps(&result->warnings);
     mpitime_startup_list_willing(&result->components);
-    int status = mpitime_collect(comm, result, &own);
+    int status = mpitime_collect_after(mpitime_locate, comm, result, &own);
     if (own_rank(comm) != 0) {
         return status;
     }

@@ -119,10 +119,82 @@ int mpitime_profile_from_records(struct mpitime_profile *profile, struct mpitime
     return 0;
 }
 
-void mpitime_profile_free(struct mpitime_profile *profile)
+static void pack_regions(const struct mpitime_profile *profile, struct mpitime_buffer *out)
+{
+    const struct mpitime_tree *tree = &profile->tree;
+    mpitime_tree_pack(tree, out);
+    size_t records_length = mpitime_records_count(tree) * sizeof(struct mpitime_figures);
+    mpitime_buffer_add(out, &records_length, sizeof records_length);
+    mpitime_buffer_add(out, profile->regions.at, tree->path_count * sizeof *profile->regions.at);
+    for (uint32_t name = 0; name < tree->name_count; name++) {
+        if (mpitime_tree_has_total(tree, name)) {
+            mpitime_buffer_add(out, &profile->totals.at[name], sizeof *profile->totals.at);
+        }
+    }
+}
+
+void mpitime_profile_pack(const struct mpitime_profile *profile, struct mpitime_buffer *out)
+{
+    pack_regions(profile, out);
+    mpitime_pack_block(out, "", profile->counts != NULL);
+    if (profile->counts) {
+        pack_regions(profile->counts, out);
+    }
+}
+
+static int unpack_regions(struct mpitime_profile *profile, struct mpitime_block *packed)
+{
+    int status = mpitime_tree_unpack(&profile->tree, packed, MPITIME_NONE, NULL);
+    if (status != 0) {
+        return status;
+    }
+    struct mpitime_block block = mpitime_unpack_block(packed);
+    if (!block.data ||
+        block.length != mpitime_records_count(&profile->tree) * sizeof(struct mpitime_figures)) {
+        return EBADMSG;
+    }
+    struct mpitime_figures *records = malloc(block.length + sizeof *records);
+    return records
+               ? mpitime_profile_from_records(profile, memcpy(records, block.data, block.length))
+               : ENOMEM;
+}
+
+int mpitime_profile_unpack(struct mpitime_profile *profile, struct mpitime_block *packed)
+{
+    int status = unpack_regions(profile, packed);
+    if (status != 0 || mpitime_unpack_block(packed).length == 0) {
+        return status;
+    }
+    return mpitime_profile_counts(profile) ? unpack_regions(profile->counts, packed) : ENOMEM;
+}
+
+struct mpitime_profile *mpitime_profile_counts(struct mpitime_profile *profile)
+{
+    if (!profile->counts) {
+        profile->counts = calloc(1, sizeof *profile->counts);
+    }
+    return profile->counts;
+}
+
+static void free_regions(struct mpitime_profile *profile)
 {
     mpitime_tree_free(&profile->tree);
     free(profile->regions.at);
     free(profile->totals.at);
+}
+
+void mpitime_profile_drop_counts(struct mpitime_profile *profile)
+{
+    if (profile->counts) {
+        free_regions(profile->counts);
+        free(profile->counts);
+        profile->counts = NULL;
+    }
+}
+
+void mpitime_profile_free(struct mpitime_profile *profile)
+{
+    mpitime_profile_drop_counts(profile);
+    free_regions(profile);
     *profile = (struct mpitime_profile){0};
 }

@@ -1,6 +1,7 @@
 /* The slow path: new paths, other timers, pauses, limits, and regions that don't nest. */
 #include "opal/record/region.h"
 #include "opal/record/names.h"
+#include "opal/record/tally.h"
 
 static uint64_t lane_now(const struct mpitime_lane *lane)
 {
@@ -94,21 +95,31 @@ struct mpitime_node *mpitime_region_enter(uint32_t key)
     if (!offset) {
         return enter_excess(lane, key);
     }
+    mpitime_tally_begin(lane, offset); /* outside the two reads of the timer, as is its end */
     mpitime_node_open(lane, offset, lane_now(lane));
     return mpitime_lane_node(lane, offset);
 }
 
 /* Returns false if all of the call lay in a pause, so that it was not counted. */
-static bool close_current(struct mpitime_lane *lane, uint64_t now)
+static bool end_current(struct mpitime_lane *lane, uint64_t now, enum mpitime_ending ending)
 {
-    struct mpitime_node *node = mpitime_lane_node(lane, lane->current);
+    uint32_t offset = lane->current;
+    struct mpitime_node *node = mpitime_lane_node(lane, offset);
     MPITIME_POKE(lane->current, node->parent);
     MPITIME_POKE(node->is_phase, false);
-    if (lane->pause.paused && node->start == now) {
-        return false;
+    bool counted = !lane->pause.paused || node->start != now;
+    if (counted) {
+        mpitime_node_count(lane, node, now - node->start);
     }
-    mpitime_node_count(lane, node, now - node->start);
-    return true;
+    if (lane->tallies) {
+        mpitime_tally_end(lane, offset, ending);
+    }
+    return counted;
+}
+
+static void close_current(struct mpitime_lane *lane, uint64_t now)
+{
+    end_current(lane, now, MPITIME_ENDING_OWN);
 }
 
 static void forget_straggler(struct mpitime_lane *lane, size_t index)
@@ -125,7 +136,7 @@ static void cut_current(struct mpitime_lane *lane, uint32_t cause, uint64_t now)
     struct mpitime_straggler straggler = {lane->current, 0, now, node->shortest};
     uint64_t total = node->total;
     bool is_phase = node->is_phase;
-    if (!close_current(lane, now) || is_phase) {
+    if (!end_current(lane, now, MPITIME_ENDING_CUT) || is_phase) {
         return;
     }
     straggler.counted = node->total - total;
@@ -153,6 +164,7 @@ static void finish_straggler(struct mpitime_lane *lane, size_t index, uint64_t n
         MPITIME_POKE(node->shortest, MPITIME_MIN(straggler->shortest_before, whole));
     }
     __atomic_fetch_add(&mpitime_key_record(node->key)->late_ends, 1, __ATOMIC_RELAXED);
+    mpitime_tally_end(lane, straggler->node, MPITIME_ENDING_LATE);
     forget_straggler(lane, index);
 }
 
@@ -237,6 +249,9 @@ void mpitime_region_leave_all(uint32_t cause)
         cut_current(lane, cause, now);
     }
     lane->ghost_count = 0;
+    if (!cause) {
+        mpitime_tally_release(lane);
+    }
 }
 
 void mpitime_region_next_phase(uint32_t key)

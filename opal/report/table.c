@@ -1,4 +1,5 @@
 /* Prints the table of regions. */
+#include "opal/report/counters.h"
 #include "opal/report/render.h"
 #include "opal/report/rows.h"
 #include "opal/util/display.h"
@@ -145,7 +146,10 @@ void mpitime_render_table(struct mpitime_buffer *out, const struct mpitime_resul
     struct mpitime_rows table;
     if (mpitime_rows_choose(&table, result) != 0) {
         mpitime_buffer_text(out, "\nThere is no memory for the table of regions.\n");
-    } else if (table.row_count > 0) {
+        return;
+    }
+    if (table.row_count > 0) {
         print_table(out, &table);
     }
+    mpitime_render_counters(out, &table);
 }

@@ -88,7 +88,8 @@ static bool allows(const struct request *request, const struct mpitime_component
            mpitime_strings_contain(&request->names, component->name) != request->excluding;
 }
 
-static bool is_available(const struct mpitime_component *component, struct mpitime_error *why_not)
+bool mpitime_component_is_available(const struct mpitime_component *component,
+                                    struct mpitime_error *why_not)
 {
     if (component->not_built) {
         mpitime_fail(why_not, ENOTSUP, "not built: %s", component->not_built);
@@ -136,7 +137,7 @@ const struct mpitime_component *mpitime_component_select(const struct mpitime_fr
         }
         struct mpitime_verdict own;
         struct mpitime_verdict *verdict = verdicts ? &verdicts[i] : &own;
-        verdict->available = is_available(component, &verdict->reason);
+        verdict->available = mpitime_component_is_available(component, &verdict->reason);
         if (wanted && verdict->available) {
             chosen = component;
         } else if (wanted) {

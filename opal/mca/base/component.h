@@ -20,6 +20,10 @@ struct mpitime_component {
     const char *not_built; /* why configure left it out; set by the framework's table alone */
 };
 
+/* An entry of a framework's table, for the list that configure wrote. */
+#define MPITIME_COMPONENT_NOT_BUILT(folder, why)                                                   \
+    &(const struct mpitime_component){.name = #folder, .not_built = (why)},
+
 struct mpitime_framework {
     const char *name;
     const struct mpitime_component *const *components;
@@ -31,6 +35,10 @@ struct mpitime_verdict {
     bool available;
     struct mpitime_error reason;
 };
+
+/* Whether it was built, and its probe agrees. */
+bool mpitime_component_is_available(const struct mpitime_component *component,
+                                    struct mpitime_error *why_not);
 
 /* A request is empty for any component, "a,b" for one of these, or "^a,b" for any other. */
 int mpitime_component_check(const struct mpitime_framework *framework, const char *request,
