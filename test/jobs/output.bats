@@ -7,8 +7,8 @@ load common
     diff r.txt - <<<"$stderr"
     diff r.txt <(mpitime report r.json)
     job 0 mpitime report r.json -o again.json
-    holds again.json '[., $first[0]] | map(walk(if type == "number" then . * 1e6 | round else . end) |
-        del(.. | .efficiency?)) | .[0] == .[1]' --slurpfile first r.json
+    holds again.json '$again + $first | map(walk(if type == "number" then . * 1e6 | round else . end) |
+        del(.. | .efficiency?)) | .[0] == .[1]' --slurpfile first r.json --slurpfile again again.json
 }
 
 @test "the result has the keys of the format" {

@@ -15,12 +15,16 @@ void serial_locate(struct mpitime_result *result)
     }
 }
 
-bool serial_absorb(struct mpitime_result *plain, struct mpitime_result *result)
+bool serial_absorb(struct supervision *job, struct mpitime_result *result)
 {
+    struct mpitime_result *plain = &job->plain;
     if (!is_serial(result) || result->profile.tree.path_count > 0 || plain->ranks ||
         strcmp(mpitime_result_parameter(result, "output"),
                mpitime_result_parameter(plain, "output")) != 0) {
         return false;
+    }
+    if (job->is_launcher) {
+        return true; /* srun's own figures say nothing of the job */
     }
     plain->ranks = result->ranks;
     plain->rank_count = 1;
