@@ -278,7 +278,7 @@ static void merge_figures(struct collection *collection, struct mpitime_result *
                                          MPI_BYTE, ROOT, collection->comm));
         gather_threads(collection, result);
     }
-    if (!is_root || collection->status != 0) {
+    if (!is_root || !records || collection->status != 0) {
         free(records);
         return;
     }

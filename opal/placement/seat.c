@@ -19,6 +19,9 @@ struct task {
     uint64_t running, queued;
 };
 
+/* The threads as they were at mpitime_seat_start(). */
+static struct mpitime_buffer earlier;
+
 static void add_cpus(struct mpitime_set *cpus, pid_t thread)
 {
     _Static_assert(sizeof(cpu_set_t) == sizeof *cpus, "a set is libc's mask");
@@ -61,12 +64,29 @@ static void list_tasks(struct mpitime_buffer *tasks)
     closedir(folder);
 }
 
+void mpitime_seat_start(void)
+{
+    list_tasks(&earlier);
+}
+
+static void subtract_earlier(struct task *task)
+{
+    const struct task *before = (const void *)earlier.data;
+    for (size_t count = earlier.length / sizeof *before; count > 0; count--, before++) {
+        if (before->id == task->id) {
+            task->running -= MPITIME_MIN(before->running, task->running);
+            task->queued -= MPITIME_MIN(before->queued, task->queued);
+        }
+    }
+}
+
 /* A thread is judged by how long it wanted a CPU, since one of a crowded team gets little. MPI's
  * progress threads, and idle pools, want next to none. */
-static void count_busy(struct mpitime_seat *seat, const struct task *tasks, size_t count)
+static void count_busy(struct mpitime_seat *seat, struct task *tasks, size_t count)
 {
     uint64_t most = 0;
-    for (const struct task *task = tasks; task < tasks + count; task++) {
+    for (struct task *task = tasks; task < tasks + count; task++) {
+        subtract_earlier(task);
         most = MPITIME_MAX(most, task->running + task->queued);
     }
     struct task busy = {0};
@@ -90,7 +110,7 @@ void mpitime_seat_measure(struct mpitime_seat *seat)
     add_cpus(&seat->cpus, 0);
     list_tasks(&tasks);
     if (tasks.length > 0 && !tasks.error) {
-        count_busy(seat, (const void *)tasks.data, tasks.length / sizeof(struct task));
+        count_busy(seat, (void *)tasks.data, tasks.length / sizeof(struct task));
     }
     mpitime_buffer_free(&tasks);
 }

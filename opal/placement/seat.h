@@ -18,6 +18,9 @@ struct mpitime_seat {
     uint64_t packages, numa_nodes; /* a bit for each */
 };
 
+/* Has threads judged by what they do from now on. During MPI_Init, MPI's own are busy too. */
+void mpitime_seat_start(void);
+
 /* Fills in what libc can tell of this process. */
 void mpitime_seat_measure(struct mpitime_seat *seat);
 

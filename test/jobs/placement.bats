@@ -6,7 +6,7 @@ export OMP_NUM_THREADS=1
 
 # The tests name the first two CPUs.
 needs_two_cores() {
-    taskset -c 0 true && taskset -c 1 true || skip "needs CPUs 0 and 1"
+    taskset -c 0 taskset -c 1 true || skip "needs CPUs 0 and 1"
     [[ $(lscpu -p=CORE | grep -v '^#' | head -n 2 | sort -u | wc -l) == 2 ]] ||
         skip "needs CPUs 0 and 1 on two cores"
 }
