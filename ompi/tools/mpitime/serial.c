@@ -10,7 +10,9 @@ static bool is_serial(const struct mpitime_result *result)
 
 void serial_locate(struct mpitime_result *result)
 {
-    if (is_serial(result)) {
+    /* Only a file would show it. */
+    if (is_serial(result) && (*mpitime_result_parameter(result, "output") ||
+                              *mpitime_result_parameter(result, "archive"))) {
         mpitime_topology_locate(mpitime_topology_here(), &result->ranks[0].seat);
     }
 }

@@ -20,6 +20,9 @@ int mpitime_padding_take(struct mpitime_padding *padding)
         mpitime_file_keep(&witness, file);
         close(file);
     }
+    if (witness.descriptor < 0) {
+        return EMFILE; /* the limit leaves no high numbers */
+    }
     for (int source = mpitime_file_kept(&witness);;) {
         int copy = fcntl(source, F_DUPFD_CLOEXEC, 0);
         if (copy < 0) {
