@@ -1,5 +1,6 @@
 /* Catches the start of threads, for the counters that must be started on each. */
 #include "opal/intercept/imports.h"
+#include "opal/mca/base/parameter.h"
 #include "opal/record/meter.h"
 
 #include <dlfcn.h>
@@ -51,6 +52,9 @@ static bool rebind(const struct mpitime_import *import, void *context)
 
 void mpitime_meters_catch_threads(void)
 {
+    if (mpitime_parameter_is_true(MPITIME_PARAMETER_LOCKS)) {
+        return; /* their stand-ins take the slots, and greet the threads */
+    }
     next_create = dlsym(RTLD_DEFAULT, "pthread_create");
     if (!next_create || !mpitime_function_file(next_create)) {
         return; /* it leads through a slot, which would then lead back to us */

@@ -2,6 +2,7 @@
 #include "opal/record/tally.h"
 #include "opal/record/lane.h"
 #include "opal/record/meter.h"
+#include "opal/record/view.h"
 #include "opal/util/clock.h"
 #include "opal/util/warnings.h"
 
@@ -136,7 +137,9 @@ static struct tally *insert(struct mpitime_tallies *tallies, uint32_t node)
 
 static bool is_users(const struct mpitime_lane *lane, uint32_t offset)
 {
-    return mpitime_key_kind(mpitime_lane_node(lane, offset)->key) == MPITIME_KIND_USER;
+    uint32_t key = mpitime_lane_node(lane, offset)->key;
+    return mpitime_key_kind(key) == MPITIME_KIND_USER &&
+           !(MPITIME_PEEK(mpitime_key_record(key)->flags) & MPITIME_NAME_GRAFT);
 }
 
 void mpitime_tally_begin(struct mpitime_lane *lane, uint32_t offset)
@@ -227,8 +230,11 @@ static uint32_t path_of(struct mpitime_profile *counts, uint32_t top, uint32_t o
     static uint32_t keys[MPITIME_MOST_LEVELS + 1]; /* under the lock; the stack may be small */
     size_t depth = 0;
     for (const struct mpitime_node *node = mpitime_journal_at(offset);
-         node->parent && depth < MPITIME_COUNT(keys); node = mpitime_journal_at(node->parent)) {
-        keys[depth++] = node->key;
+         node->parent && depth < MPITIME_COUNT(keys);) {
+        uint32_t target = mpitime_view_graft(mpitime_journal_header(), node);
+        keys[depth] = node->key;
+        depth += !target;
+        node = mpitime_journal_at(target ? target : node->parent);
     }
     while (depth-- > 0 && top != MPITIME_NONE) {
         top = mpitime_profile_add(counts, top, mpitime_key_record(keys[depth])->text,

@@ -9,8 +9,7 @@
 
 /* For a list of functions. The first declares the members of a table called `library`; the second
  * fills them from `handle` while `complete` is true, and clears that if one is missing. */
-#define MPITIME_LIBRARY_FIELD(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses)  \
-                                                             */
+#define MPITIME_LIBRARY_FIELD(name) __typeof__(name) *(name);
 #define MPITIME_LIBRARY_FIND(name)                                                                 \
     library.name = complete ? dlsym(handle, #name) : NULL;                                         \
     complete = library.name != NULL;

@@ -73,6 +73,13 @@ count() {
     done
 }
 
+@test "an OpenMP team's counts lie under the path of the fork, and go together with --locks" {
+    count 0 "$PROGRAMS/counted" team
+    holds r.json "$COUNTS"'counts(["step", "kernel"]; 6000) and (row(["step"]).counters | all(.mean | is(2000; 300)))'
+    count 0 --locks "$PROGRAMS/counted_unmodified" threads
+    holds r.json '(.counters | all(.run.mean >= 6000)) and (.threads | length) == 7'
+}
+
 @test "regions that overlap, or are open at the end, have their true counts or none" {
     count 0 "$PROGRAMS/counted" overlap
     holds r.json "$COUNTS"'counts(["first"]; 300) and counts(["first", "second"]; 600) and

@@ -57,8 +57,14 @@ static void threads(void)
 /* Its workers are still there at the end. */
 static void team(void)
 {
+    MPITIME_BEGIN("step");
 #pragma omp parallel num_threads(3)
-    touch(2000);
+    {
+        MPITIME_BEGIN("kernel");
+        touch(2000);
+        MPITIME_END("kernel");
+    }
+    MPITIME_END("step");
 }
 
 static int spin(void *unused)
