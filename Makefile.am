@@ -47,7 +47,7 @@ libutil_la_SOURCES = \
 	opal/util/file.c opal/util/file.h
 
 # What the command shares with libmpitime.
-timer_table_sources = opal/mca/timer/base/framework.c $(component_sources)
+timer_table_sources = opal/mca/timer/base/framework.c $(timer_component_sources)
 libopal_la_SOURCES = \
 	opal/mca/base/component.c opal/mca/base/component.h \
 	opal/mca/base/parameter.c opal/mca/base/parameter.h opal/mca/base/parameter_table.c \
@@ -65,6 +65,7 @@ libopal_la_SOURCES = \
 	opal/report/incomplete.c opal/report/places.c opal/report/places.h \
 	opal/report/json.c opal/report/json.h \
 	opal/report/output.c opal/report/output.h \
+	opal/report/rows.c opal/report/rows.h \
 	opal/report/render.h opal/report/table.c opal/report/text.c opal/report/verdict.c \
 	opal/record/diagnose.c opal/record/life.c opal/record/header.h opal/record/view.h \
 	opal/record/folder.c opal/record/folder.h \
@@ -180,3 +181,5 @@ include opal/threads/Makefile.am
 include ompi/tools/mpitime/journals/Makefile.am
 include ompi/util/Makefile.am
 include test/unit/Makefile.am
+include opal/placement/Makefile.am
+include opal/mca/counter/Makefile.am

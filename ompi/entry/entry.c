@@ -177,8 +177,11 @@ __attribute__((constructor)) static void arrive(void)
         catch_fortran_init();
     }
     dlerror();
+    /* A supervised launcher's ranks have nothing to report without MPI, unless asked for more. */
     struct mpitime_start start = mpitime_environment_start();
-    if (start.by_command && (!start.supervised || mpitime_environment("OMPI_MCA_mpitime_locks"))) {
+    if (start.by_command && (!start.supervised || mpitime_environment_placement().rank < 0 ||
+                             mpitime_environment("OMPI_MCA_mpitime_locks") ||
+                             mpitime_environment("OMPI_MCA_mpitime_counters"))) {
         struct mpitime_error error;
         const struct mpitime_door *door = open_core(&error);
         if (door) {

@@ -66,19 +66,7 @@ int mpitime_result_pack(const struct mpitime_result *result, struct mpitime_buff
     const struct mpitime_buffer *lists[] = {&result->command, &result->warnings,
                                             &result->parameters, &result->labels,
                                             &result->components};
-    const struct mpitime_profile *profile = &result->profile;
-    const struct mpitime_tree *tree = &profile->tree;
-    mpitime_tree_pack(tree, out);
-
-    size_t records_length = mpitime_records_count(tree) * sizeof(struct mpitime_figures);
-    mpitime_buffer_add(out, &records_length, sizeof records_length);
-    mpitime_buffer_add(out, profile->regions.at, tree->path_count * sizeof *profile->regions.at);
-    for (uint32_t name = 0; name < tree->name_count; name++) {
-        if (mpitime_tree_has_total(tree, name)) {
-            mpitime_buffer_add(out, &profile->totals.at[name], sizeof *profile->totals.at);
-        }
-    }
-
+    mpitime_profile_pack(&result->profile, out);
     mpitime_pack_block(out, &result->job, sizeof result->job);
     mpitime_pack_block(out, result->ranks, result->rank_count * sizeof *result->ranks);
     for (size_t i = 0; i < MPITIME_COUNT(lists); i++) {
@@ -98,24 +86,20 @@ int mpitime_result_unpack(struct mpitime_result *result, struct mpitime_block pa
 {
     struct mpitime_buffer *lists[] = {&result->command, &result->warnings, &result->parameters,
                                       &result->labels, &result->components};
-    struct mpitime_profile *profile = &result->profile;
     mpitime_result_start(result);
-    int status = mpitime_tree_unpack(&profile->tree, &packed, MPITIME_NONE, NULL);
+    int status = mpitime_profile_unpack(&result->profile, &packed);
     if (status != 0) {
         return status;
     }
-    struct mpitime_block records = mpitime_unpack_block(&packed);
     struct mpitime_block job = mpitime_unpack_block(&packed);
     struct mpitime_block ranks = mpitime_unpack_block(&packed);
-    if (!records.data || !job.data || !ranks.data || job.length != sizeof result->job ||
-        records.length != mpitime_records_count(&profile->tree) * sizeof(struct mpitime_figures)) {
+    if (!job.data || !ranks.data || job.length != sizeof result->job) {
         return EBADMSG;
     }
     memcpy(&result->job, job.data, job.length);
     result->ranks = copy_of(ranks);
     result->rank_count = result->ranks ? ranks.length / sizeof *result->ranks : 0;
-    struct mpitime_figures *figures = result->ranks ? copy_of(records) : NULL;
-    status = figures ? mpitime_profile_from_records(profile, figures) : ENOMEM;
+    status = result->ranks ? 0 : ENOMEM;
     for (size_t i = 0; i < MPITIME_COUNT(lists) && status == 0; i++) {
         status = mpitime_unpack_strings(&packed, lists[i]);
     }

@@ -2,6 +2,7 @@
 #ifndef MPITIME_PROFILE_RESULT_H
 #define MPITIME_PROFILE_RESULT_H
 
+#include "opal/placement/seat.h"
 #include "opal/profile/places.h"
 #include "opal/profile/profile.h"
 #include "opal/profile/threads.h"
@@ -45,6 +46,7 @@ struct mpitime_rank {
     int32_t rank;
     char host[72];
     char timer[24]; /* empty if the rank could not time */
+    struct mpitime_seat seat;
     double wall;
     double phases[MPITIME_PHASE_COUNT];
     double loading, own_code; /* the parts of the start-up before MPI_Init */

@@ -1,7 +1,9 @@
 /* Decides whether a process reports for itself, and if so makes that report when it exits. */
 #include "opal/record/door.h"
 #include "opal/mca/base/parameter.h"
+#include "opal/record/meter.h"
 #include "opal/record/session.h"
+#include "opal/record/survey.h"
 #include "opal/report/handover.h"
 #include "opal/report/output.h"
 #include "opal/threads/threads.h"
@@ -30,6 +32,7 @@ static void adopt(void)
     if (mpitime_environment(MPITIME_PARAMETER_VARIABLE_PREFIX "locks")) {
         mpitime_threads_expect_locks();
     }
+    mpitime_meters_start_early();
 }
 
 static void relieve_ancestor(void)
@@ -63,7 +66,7 @@ static void report(void)
     static struct mpitime_result result; /* the thread that calls exit may have a small stack */
     struct mpitime_rank own;
     mpitime_result_start(&result);
-    mpitime_session_measure(0, &result, &own);
+    mpitime_survey(0, &result, &own);
 
     long rank = mpitime_environment_placement().rank;
     bool first = rank == 0 && mpitime_environment_start().by_command;

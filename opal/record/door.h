@@ -13,8 +13,8 @@ struct mpitime_door {
     /* The process was there at this date, by mpitime_clock_date(). */
     void (*arrive)(uint64_t date);
 
-    /* The command started this process and does not supervise it, so it reports even without
-     * annotations, unless one of its descendants does. */
+    /* The command started this process, so it reports even without annotations, unless one of its
+     * descendants does. */
     void (*adopt)(void);
 
     /* Gives a parameter the value that Open MPI has found for it, which beats only the files. */

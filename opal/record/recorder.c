@@ -2,6 +2,7 @@
 #include "opal/record/recorder.h"
 #include "opal/record/lane.h"
 #include "opal/record/names.h"
+#include "opal/record/tally.h"
 #include "opal/util/clock.h"
 
 #include <pthread.h>
@@ -83,6 +84,7 @@ void mpitime_recorder_pause(bool paused)
         pause->total += !paused && (int64_t)(now - pause->since) > 0 ? now - pause->since : 0;
         pause->since = now;
         pause->paused = paused;
+        mpitime_tally_note_pause(paused);
         for (struct mpitime_lane *lane = mpitime_lane_after(NULL); lane;
              lane = mpitime_lane_after(lane)) {
             mpitime_lane_set_detour(lane, MPITIME_DETOUR_STALE, true);

@@ -6,6 +6,7 @@
 #include "opal/record/journal_file.h"
 #include "opal/record/lane.h"
 #include "opal/record/measure.h"
+#include "opal/record/meter.h"
 #include "opal/record/rescue.h"
 #include "opal/report/describe.h"
 #include "opal/threads/threads.h"
@@ -108,6 +109,7 @@ static int start_recording(struct mpitime_error *error)
     if (pthread_atfork(NULL, NULL, detach_child) != 0) {
         return mpitime_fail(error, ENOMEM, "there is no memory for a fork handler");
     }
+    mpitime_meters_start(mpitime_parameter_value(MPITIME_PARAMETER_COUNTERS));
     mpitime_identity_prepare(session.folder);
     status = mpitime_recorder_start(mpitime_timer_of(timer),
                                     mpitime_parameter_value(MPITIME_PARAMETER_EXCLUDE), error);

@@ -1,5 +1,7 @@
 /* A result as JSON: one line a region, so that grep and diff work on it too. */
 #include "opal/report/json.h"
+#include "opal/report/counters.h"
+#include "opal/report/placement.h"
 #include "opal/report/render.h"
 #include "opal/report/threads.h"
 
@@ -94,10 +96,10 @@ static void write_job(struct mpitime_buffer *out, const struct mpitime_result *r
     efficiency(out, "},\n  \"efficiency\": ", &job->work);
 }
 
-static void write_spread(struct mpitime_buffer *out, const struct mpitime_spread *spread,
-                         uint64_t ranks)
+void mpitime_json_spread(struct mpitime_buffer *out, const char *lead,
+                         const struct mpitime_spread *spread, uint64_t ranks)
 {
-    mpitime_json_real(out, "{\"min\": ", spread->min);
+    mpitime_json_real(out, lead, spread->min);
     mpitime_json_real(out, ", \"mean\": ", spread->mean);
     mpitime_json_real(out, ", \"max\": ", spread->max);
     mpitime_json_real(out, ", \"stddev\": ", mpitime_spread_deviation(spread, ranks));
@@ -114,10 +116,8 @@ static void write_figures(struct mpitime_buffer *out, enum mpitime_kind kind,
     mpitime_json_integer(out, "\", \"ranks\": ", figures->ranks);
     mpitime_json_integer(out, ", \"calls\": ", figures->calls);
     mpitime_json_integer(out, ", \"bytes\": ", figures->bytes);
-    mpitime_buffer_text(out, ", \"time\": ");
-    write_spread(out, &figures->time, figures->ranks);
-    mpitime_buffer_text(out, ", \"self\": ");
-    write_spread(out, &figures->self, figures->ranks);
+    mpitime_json_spread(out, ", \"time\": {\"min\": ", &figures->time, figures->ranks);
+    mpitime_json_spread(out, ", \"self\": {\"min\": ", &figures->self, figures->ranks);
     mpitime_json_real(out, ", \"thread_time\": ", figures->thread_time);
     if (figures->lanes > figures->ranks) {
         mpitime_json_integer(out, ", \"threads\": ", figures->lanes);
@@ -150,6 +150,8 @@ static void end_array(struct mpitime_buffer *out, size_t count)
 static void write_profile(struct mpitime_buffer *out, const struct mpitime_profile *profile)
 {
     const struct mpitime_tree *tree = &profile->tree;
+    struct mpitime_columns columns = mpitime_counts_columns(profile);
+    mpitime_json_counters(out, profile);
     mpitime_buffer_text(out, ",\n  \"regions\": [");
     for (uint32_t path = 0; path < tree->path_count; path++) {
         enum mpitime_kind kind = mpitime_tree_kind(tree, path);
@@ -159,6 +161,7 @@ static void write_profile(struct mpitime_buffer *out, const struct mpitime_profi
         if (kind == MPITIME_KIND_USER && tree->paths[path].parent == MPITIME_NONE) {
             efficiency(out, ", \"efficiency\": ", &profile->regions.at[path].work);
         }
+        mpitime_json_counts(out, profile, &columns, path);
         mpitime_buffer_text(out, "}");
     }
     end_array(out, tree->path_count);
@@ -199,6 +202,7 @@ static void write_ranks(struct mpitime_buffer *out, const struct mpitime_result 
         mpitime_json_real(out, ", \"wall\": ", rank->wall);
         mpitime_json_real(out, ", \"compute\": ", rank->phases[MPITIME_PHASE_COMPUTE]);
         mpitime_json_real(out, ", \"mpi\": ", rank->phases[MPITIME_PHASE_MPI]);
+        mpitime_json_seat(out, &rank->seat);
         if (result->places.at) {
             write_place(out, &result->places, i);
         } else {
@@ -236,6 +240,7 @@ void mpitime_render_json(struct mpitime_buffer *out, const struct mpitime_result
     mpitime_json_integer(out,
                          "{\n  \"format\": \"mpitime\",\n  \"version\": ", MPITIME_RESULT_VERSION);
     write_job(out, result);
+    mpitime_json_node_balance(out, result);
     write_profile(out, &result->profile);
     write_ranks(out, result);
     mpitime_buffer_text(out, ",\n  \"threads\": [");

@@ -38,4 +38,8 @@ static inline void mpitime_json_text(struct mpitime_buffer *out, const char *lea
     }
 }
 
+/* Its `lead` ends with the first key, "min". It closes the object. */
+void mpitime_json_spread(struct mpitime_buffer *out, const char *lead,
+                         const struct mpitime_spread *spread, uint64_t ranks);
+
 #endif

@@ -1,4 +1,5 @@
 /* A result as text: the verdict, then the evidence, then the warnings. */
+#include "opal/report/placement.h"
 #include "opal/report/render.h"
 #include "opal/report/threads.h"
 #include "opal/util/display.h"
@@ -164,14 +165,14 @@ static void add_advice(struct mpitime_buffer *out, const struct mpitime_advice *
     mpitime_buffer_free(&line);
 }
 
-static void add_own_cost(struct mpitime_buffer *out, const struct mpitime_job *job)
+static void add_own_cost(struct mpitime_buffer *out, const struct mpitime_job *job, bool counted)
 {
     if (!mpitime_is_measured(job->clock_cost)) {
         return;
     }
-    mpitime_buffer_printf(out, "\nmpitime's own cost: about %s%s for reading the timer",
-                          mpitime_word_seconds(job->clock_cost).text,
-                          job->ranks > 1 ? " a rank" : "");
+    mpitime_buffer_printf(
+        out, "\nmpitime's own cost: about %s%s for %s", mpitime_word_seconds(job->clock_cost).text,
+        job->ranks > 1 ? " a rank" : "", counted ? "timer and counters" : "reading the timer");
     if (mpitime_is_measured(job->report_cost)) {
         mpitime_buffer_printf(out, ", and %s of the shutdown",
                               mpitime_word_seconds(job->report_cost).text);
@@ -196,12 +197,13 @@ void mpitime_render_text(struct mpitime_buffer *out, const struct mpitime_result
 {
     add_heading(out, result);
     add_phases(out, &result->job);
+    mpitime_render_placement(out, result);
     mpitime_render_table(out, result);
     mpitime_render_threads(out, result);
     for (size_t i = 0; i < result->job.advice_count; i++) {
         add_advice(out, &result->job.advice[i]);
     }
-    add_own_cost(out, &result->job);
+    add_own_cost(out, &result->job, result->profile.counts != NULL);
     mpitime_buffer_text(out, result->warnings.length > 0 ? "\n" : "");
     add_warnings(out, result, "warning: ");
 }

@@ -48,8 +48,9 @@ static void judge_serial(struct mpitime_buffer *out, const struct mpitime_result
         return;
     }
     if (!name || result->job.wall <= 0) {
-        mpitime_buffer_text(out, "No MPI call or annotated region was timed, so only the wall time "
-                                 "is measured.");
+        mpitime_buffer_printf(out, "No MPI call or annotated region was timed, so only the %s.",
+                              result->profile.counts ? "whole run is measured"
+                                                     : "wall time is measured");
         return;
     }
     mpitime_buffer_text(out, "The heaviest region is '");

@@ -1,4 +1,5 @@
 /* Stands in for the functions that start threads. */
+#include "opal/record/meter.h"
 #include "opal/record/recorder.h"
 #include "opal/record/session.h"
 #include "opal/threads/roster.h"
@@ -38,6 +39,7 @@ static void *run_posix(void *context)
 {
     struct mpitime_thread_record *record = context;
     mpitime_roster_arrive(record);
+    mpitime_meter_greet_thread();
     return ((void *(*)(void *))record->function)(record->argument);
 }
 
@@ -54,6 +56,7 @@ static int run_c11(void *context)
 {
     struct mpitime_thread_record *record = context;
     mpitime_roster_arrive(record);
+    mpitime_meter_greet_thread();
     return ((int (*)(void *))record->function)(record->argument);
 }
 

@@ -44,6 +44,9 @@ holds() {
     local helpers='def row(path): .regions[] | select(.path == path);
         def names: [.regions[].path | join(" > ")];
         def near($value; $margin): . - $value | fabs <= $margin;'
+    # Most tests start more ranks than a small machine has cores, which is not what they are about.
+    [[ $BATS_TEST_FILENAME == */placement.bats ]] ||
+        helpers+='del(objects | .warnings[]? | select(startswith("Poor placement: "))) |'
     jq -e "${@:3}" "$helpers $2" "$1" >/dev/null || {
         echo "not true of $1: $2"
         cat "$1"

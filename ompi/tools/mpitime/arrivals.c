@@ -1,5 +1,6 @@
 /* What the supervising command does with the results that it is handed. */
 #include "ompi/tools/mpitime/arrivals.h"
+#include "ompi/tools/mpitime/serial.h"
 #include "opal/report/handover.h"
 #include "opal/report/output.h"
 #include "opal/report/render.h"
@@ -105,6 +106,7 @@ static bool save(const struct arrivals *arrivals, struct arrival *arrival,
 static void report(const struct arrivals *arrivals, struct arrival *arrival)
 {
     struct mpitime_buffer failures = {0};
+    serial_locate(&arrival->result);
     bool is_owner = save(arrivals, arrival, &failures);
 
     /* An MPI job's rank 0 has written the plain names without asking. Whoever had them is saved
@@ -149,6 +151,11 @@ void arrivals_receive(struct arrivals *arrivals, int listener)
         int status = mpitime_handover_receive(listener, &message, &result);
         if (status == EAGAIN) {
             return;
+        }
+        if (status == 0 && message.sender == arrivals->child &&
+            serial_absorb(arrivals->job, &result)) {
+            mpitime_result_free(&result);
+            continue;
         }
         arrivals->rank_zero_was_here |= status == 0;
         struct arrival *arrival = status == 0 && message.stage != MPITIME_STAGE_LAUNCHED
@@ -206,6 +213,7 @@ static void report_wall_time(struct arrivals *arrivals, double wall)
     /* Rank 0 may have run on another node. Then it has reported, and its files must stay. */
     if (!written && (arrivals->rank_zero_was_here || !arrivals->job->is_launcher)) {
         plain->job.wall = wall;
+        serial_locate(plain);
         mpitime_output_deliver(plain);
         return;
     }

@@ -1,5 +1,7 @@
 /* `mpitime info`: the timers, why each was chosen or not, and the parameters in force. */
 #include "ompi/tools/mpitime/command.h"
+#include "ompi/tools/mpitime/info_counters.h"
+#include "opal/mca/counter/base/base.h"
 #include "opal/mca/timer/base/base.h"
 #include "opal/profile/figures.h"
 #include "opal/report/json.h"
@@ -76,7 +78,9 @@ static void render_json(struct mpitime_buffer *out, const struct finding *findin
         }
         mpitime_buffer_text(out, "}");
     }
-    mpitime_buffer_text(out, "\n  ],\n  \"parameters\": [");
+    mpitime_buffer_text(out, "\n  ],");
+    info_counters(out, true);
+    mpitime_buffer_text(out, "\n  \"parameters\": [");
     for (enum mpitime_parameter_id id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
         struct mpitime_setting setting = mpitime_parameter_setting(id);
         mpitime_json_text(
@@ -108,6 +112,7 @@ static void render_text(struct mpitime_buffer *out, const struct finding *findin
         mpitime_display_paragraph(out, lead, why.text,
                                   MPITIME_MAX(strlen(lead) + 20, (size_t)MPITIME_COLUMNS));
     }
+    info_counters(out, false);
     mpitime_buffer_text(out, "\n");
     for (enum mpitime_parameter_id id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
         struct mpitime_setting setting = mpitime_parameter_setting(id);
@@ -171,7 +176,8 @@ int command_info(char **words)
     struct finding *findings = calloc(mpitime_timer_framework.count, sizeof *findings);
     struct mpitime_verdict *verdicts = calloc(mpitime_timer_framework.count, sizeof *verdicts);
     int status = EXIT_TROUBLE;
-    if (findings && verdicts && mpitime_parameters_check(&error) == 0) {
+    if (findings && verdicts && mpitime_parameters_check(&error) == 0 &&
+        mpitime_counter_check(mpitime_parameter_value(MPITIME_PARAMETER_COUNTERS), &error) == 0) {
         status = show(options.given[FLAG_JSON], findings, verdicts);
     } else {
         mpitime_say("%s", error.text);

@@ -1,5 +1,7 @@
 /* Reads a result from its JSON, trusting nothing in it. */
 #include "ompi/tools/mpitime/read_result.h"
+#include "ompi/tools/mpitime/read_counters.h"
+#include "ompi/tools/mpitime/read_placement.h"
 #include "opal/util/file.h"
 
 #include <jansson.h>
@@ -438,6 +440,8 @@ int read_result(const char *path, struct mpitime_result *result, struct mpitime_
                             cut ? "the file is cut short" : "not valid JSON", fault.text);
     }
     status = read_document(&(struct reader){result, error, 0}, &(struct place){.value = document});
+    status = status ? status : read_placement(document, result, error);
+    status = status ? status : read_counters(document, result, error);
     json_decref(document);
     return status;
 }

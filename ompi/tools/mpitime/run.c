@@ -7,6 +7,7 @@
 #include "ompi/tools/mpitime/launcher.h"
 #include "ompi/tools/mpitime/supervise.h"
 #include "ompi/tools/mpitime/watcher.h"
+#include "opal/mca/counter/base/base.h"
 #include "opal/mca/timer/base/base.h"
 #include "opal/report/describe.h"
 #include "opal/report/handover.h"
@@ -79,6 +80,7 @@ static int check_settings(struct supervision *job, const char *stall, bool inner
     bool with_rank_zero = !inner || placement.rank == 0 || placement.rank == placement.local_rank;
     struct mpitime_error error;
     if (mpitime_parameters_check(&error) != 0 ||
+        mpitime_counter_check(mpitime_parameter_value(MPITIME_PARAMETER_COUNTERS), &error) != 0 ||
         !mpitime_component_select(&mpitime_timer_framework,
                                   mpitime_parameter_value(MPITIME_PARAMETER_TIMER), NULL, &error) ||
         read_stall(stall, inner, &job->stall, &error) != 0 ||

@@ -51,6 +51,14 @@ const struct mpitime_parameter mpitime_parameters[MPITIME_PARAMETER_COUNT] = {
             .help = "facts about the run to keep in the result, such as commit=1a2b3c",
             .flag = {.name = "label", .argument = "KEY=VALUE"},
         },
+    [MPITIME_PARAMETER_COUNTERS] =
+        {
+            .name = "counters",
+            .type = MPITIME_TYPE_LIST,
+            .fallback = "",
+            .help = "what to count over regions and the run: rusage, faults, PAPI_TOT_INS, ...",
+            .flag = {.name = "counters", .argument = "LIST"},
+        },
     [MPITIME_PARAMETER_EXCLUDE] =
         {
             .name = "exclude",

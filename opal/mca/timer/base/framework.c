@@ -3,13 +3,11 @@
 
 #define DECLARE(folder) extern const struct mpitime_timer mpitime_timer_##folder;
 #define BUILT(folder) &mpitime_timer_##folder.component,
-#define NOT_BUILT(folder, why)                                                                     \
-    &(const struct mpitime_component){.name = #folder, .not_built = (why)},
 
 MPITIME_BUILT_timer(DECLARE)
 
     static const struct mpitime_component *const timers[] = {
-        MPITIME_BUILT_timer(BUILT) MPITIME_NOT_BUILT_timer(NOT_BUILT)};
+        MPITIME_BUILT_timer(BUILT) MPITIME_NOT_BUILT_timer(MPITIME_COMPONENT_NOT_BUILT)};
 
 const struct mpitime_framework mpitime_timer_framework = {"timer", timers, MPITIME_COUNT(timers)};
 
