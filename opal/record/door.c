@@ -30,9 +30,12 @@ static void adopt(void)
         close(listener);
     }
     if (mpitime_environment(MPITIME_PARAMETER_VARIABLE_PREFIX "locks")) {
-        mpitime_threads_expect_locks();
+        mpitime_threads_want(MPITIME_WANT_STARTS | MPITIME_WANT_LOCKS);
     }
     mpitime_meters_start_early();
+    if (mpitime_threads_wanted()) {
+        mpitime_threads_catch_up();
+    }
 }
 
 static void relieve_ancestor(void)

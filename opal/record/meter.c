@@ -2,6 +2,7 @@
 #include "opal/record/meter.h"
 #include "opal/mca/base/parameter.h"
 #include "opal/record/recorder.h"
+#include "opal/threads/threads.h"
 #include "opal/util/environment.h"
 #include "opal/util/warnings.h"
 
@@ -230,7 +231,7 @@ void mpitime_meters_start(const char *request)
     meters.first_cpu_time = cpu_time(CLOCK_PROCESS_CPUTIME_ID);
     MPITIME_PUBLISH(meters.process, getpid());
     if (meters.summed) {
-        mpitime_meters_catch_threads();
+        mpitime_threads_want(MPITIME_WANT_STARTS);
         mpitime_meter_get();
     }
 }

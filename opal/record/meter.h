@@ -39,7 +39,4 @@ void mpitime_meter_read(struct mpitime_meter *meter, struct mpitime_reading *rea
 /* Needs the lock. The whole run so far, of all threads; and why anything was not counted. */
 void mpitime_meters_read_process(struct mpitime_reading *reading, struct mpitime_buffer *warnings);
 
-/* Has the threads that loaded objects create from now on call mpitime_meter_greet_thread(). */
-void mpitime_meters_catch_threads(void);
-
 #endif

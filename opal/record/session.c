@@ -212,7 +212,7 @@ void mpitime_session_join(const char *mpi)
         mpitime_journal_note("mpi", mpi);
         mpitime_journal_flag(MPITIME_JOURNAL_MPI);
         mpitime_recorder_unlock();
-        if (mpitime_parameter_is_true(MPITIME_PARAMETER_LOCKS)) {
+        if (mpitime_threads_wanted()) {
             mpitime_threads_catch_up();
         }
     }

@@ -10,30 +10,81 @@
 
 enum {
     MOST_CELLS = 7,
-    LEAST_NAME = 24 /* columns */
+    LEAST_NAME = 24, /* columns */
+    LONGEST_NOTE_BESIDE = 32
 };
 
 struct line {
     size_t indent;
     const char *name;
-    char words[2][64]; /* a made-up name, and a note in brackets */
+    char words[2][MPITIME_COLUMNS]; /* a made-up name, and a note in brackets */
     struct mpitime_word cells[MOST_CELLS];
 };
+
+static bool is_same_path(const struct mpitime_tree *tree, uint32_t path,
+                         const struct mpitime_tree *other_tree, uint32_t other)
+{
+    while (path != MPITIME_NONE && other != MPITIME_NONE &&
+           strcmp(mpitime_tree_text(tree, path), mpitime_tree_text(other_tree, other)) == 0) {
+        path = tree->paths[path].parent;
+        other = other_tree->paths[other].parent;
+    }
+    return path == MPITIME_NONE && other == MPITIME_NONE;
+}
+
+/* Whether it was open on a rank whose end nobody saw. */
+static bool is_lower_bound(const struct mpitime_rows *table, uint32_t path)
+{
+    const struct mpitime_places *places = &table->result->places;
+    for (size_t rank = 0; rank < places->count; rank++) {
+        for (uint32_t open = places->at[rank].path;
+             places->at[rank].lower_bound && open != MPITIME_NONE;
+             open = places->paths.paths[open].parent) {
+            if (is_same_path(table->tree, path, &places->paths, open)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void add_thread_note(struct mpitime_buffer *note, const struct mpitime_figures *figures,
+                            bool is_wait)
+{
+    double per_rank = figures->thread_time / (double)MPITIME_MAX(figures->ranks, 1);
+    if (per_rank <= 1.01 * figures->time.mean + 1e-8) {
+        return;
+    }
+    mpitime_buffer_printf(note, "; thread time %s", mpitime_word_seconds(per_rank).text);
+    /* With teams of different sizes, there is no one mean to compare with. */
+    if (!is_wait && figures->lanes > figures->ranks && figures->lanes % figures->ranks == 0) {
+        uint64_t team = figures->lanes / figures->ranks;
+        mpitime_buffer_printf(
+            note, "; slowest of %" PRIu64 " threads %sx the mean", team,
+            mpitime_word_fixed(figures->time.mean * (double)team / per_rank, 2).text);
+    }
+}
 
 static void note_of(const struct mpitime_rows *table, uint32_t path, char *note, size_t size)
 {
     const struct mpitime_figures *figures = &table->regions[path];
     struct mpitime_efficiency efficiency = mpitime_work_efficiency(&figures->work);
-    double per_rank = figures->thread_time / (double)MPITIME_MAX(figures->ranks, 1);
-    int ranks = table->result->job.ranks;
+    struct mpitime_buffer parts = {0}; /* each after "; " */
     if (figures->ranks < table->timed_ranks && !mpitime_rows_is_teardown(table, path)) {
-        snprintf(note, size, " (%" PRIu64 " of %d ranks)", figures->ranks, ranks);
-    } else if (per_rank > 1.01 * figures->time.mean + 1e-8) {
-        snprintf(note, size, " (thread time %s)", mpitime_word_seconds(per_rank).text);
-    } else if (table->many_ranks && mpitime_is_measured(efficiency.parallel) &&
-               figures->time.max >= MPITIME_LEAST_SHARE * table->result->job.wall) {
-        snprintf(note, size, " (efficiency %s)", mpitime_word_percent(efficiency.parallel).text);
+        mpitime_buffer_printf(&parts, "; %" PRIu64 " of %d ranks", figures->ranks,
+                              table->result->job.ranks);
     }
+    add_thread_note(&parts, figures, mpitime_tree_kind(table->tree, path) == MPITIME_KIND_LOCK);
+    if (parts.length == 0 && table->many_ranks && mpitime_is_measured(efficiency.parallel) &&
+        figures->time.max >= MPITIME_LEAST_SHARE * table->result->job.wall) {
+        mpitime_buffer_printf(&parts, "; efficiency %s",
+                              mpitime_word_percent(efficiency.parallel).text);
+    }
+    mpitime_buffer_text(&parts, is_lower_bound(table, path) ? "; at least" : "");
+    if (parts.length > 0 && !parts.error) {
+        snprintf(note, size, " (%s)", mpitime_buffer_string(&parts) + strlen("; "));
+    }
+    mpitime_buffer_free(&parts);
 }
 
 enum cell {
@@ -100,7 +151,8 @@ static void print_line(struct mpitime_buffer *out, const struct line *line, cons
     }
     mpitime_buffer_text(out, "\n");
     if (!beside && *note) {
-        mpitime_buffer_printf(out, "%*s%s\n", (int)line->indent + 3, "", note);
+        size_t indent = MPITIME_MIN(line->indent + 3, MPITIME_COLUMNS - strlen(note));
+        mpitime_buffer_printf(out, "%*s%s\n", (int)indent, "", note);
     }
 }
 
@@ -121,7 +173,8 @@ static void print_table(struct mpitime_buffer *out, const struct mpitime_rows *t
         for (size_t cell = 0; cell < MOST_CELLS; cell++) {
             widths[cell] = MPITIME_MAX(widths[cell], strlen(line.cells[cell].text) + 2);
         }
-        size_t name = line.indent + mpitime_display_width(line.name) + strlen(line.words[1]);
+        size_t name = line.indent + mpitime_display_width(line.name);
+        name += strlen(line.words[1]) <= LONGEST_NOTE_BESIDE ? strlen(line.words[1]) : 0;
         widths[MOST_CELLS] = MPITIME_MAX(widths[MOST_CELLS], name);
     }
     widths[SENT] = table->any_bytes ? widths[SENT] : 0;

@@ -4,8 +4,10 @@
 #include "opal/record/session.h"
 #include "opal/threads/roster.h"
 #include "opal/threads/stand_in.h"
+#include "opal/threads/threads.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 enum {
     POSIX,
@@ -14,9 +16,9 @@ enum {
 
 /* A program without MPI or annotations is recorded from its first thread on. So a shell on the way
  * to the real program leaves no journal. */
-static struct mpitime_thread_record *expect(void *function, void *argument)
+static struct mpitime_thread_record *enlist(void *function, void *argument)
 {
-    if (mpitime_thread_is_impatient) {
+    if (mpitime_thread_is_impatient || !(mpitime_threads_wanted() & MPITIME_WANT_LOCKS)) {
         return NULL;
     }
     mpitime_thread_is_impatient = true;
@@ -27,20 +29,44 @@ static struct mpitime_thread_record *expect(void *function, void *argument)
     return record;
 }
 
+/* Off the roster, the record only carries the function over, and counts no thread. */
+static struct mpitime_thread_record *expect(void *function, void *argument)
+{
+    struct mpitime_thread_record *record = enlist(function, argument);
+    if (!record && (record = malloc(sizeof *record))) {
+        *record = (struct mpitime_thread_record){.function = function, .argument = argument};
+    }
+    return record;
+}
+
 static int unless_failed(int result, struct mpitime_thread_record *record)
 {
-    if (result != 0) {
+    if (result != 0 && record->count == 0) {
+        free(record);
+    } else if (result != 0) {
         mpitime_roster_cancel(record);
     }
     return result;
 }
 
-static void *run_posix(void *context)
+static void *arrive(struct mpitime_thread_record *record, void **argument)
 {
-    struct mpitime_thread_record *record = context;
-    mpitime_roster_arrive(record);
+    void *function = record->function;
+    *argument = record->argument;
+    if (record->count == 0) {
+        free(record);
+    } else {
+        mpitime_roster_arrive(record);
+    }
     mpitime_meter_greet_thread();
-    return ((void *(*)(void *))record->function)(record->argument);
+    return function;
+}
+
+static void *run_posix(void *record)
+{
+    void *argument = NULL;
+    void *(*function)(void *) = arrive(record, &argument);
+    return function(argument);
 }
 
 static int create_posix(pthread_t *thread, const pthread_attr_t *attributes,
@@ -52,12 +78,11 @@ static int create_posix(pthread_t *thread, const pthread_attr_t *attributes,
                   : next(thread, attributes, function, argument);
 }
 
-static int run_c11(void *context)
+static int run_c11(void *record)
 {
-    struct mpitime_thread_record *record = context;
-    mpitime_roster_arrive(record);
-    mpitime_meter_greet_thread();
-    return ((int (*)(void *))record->function)(record->argument);
+    void *argument = NULL;
+    int (*function)(void *) = arrive(record, &argument);
+    return function(argument);
 }
 
 static int create_c11(void *thread, int (*function)(void *), void *argument)

@@ -23,8 +23,9 @@ static const char *const openmp[] = {"libgomp", NULL};
 static const char *const other_openmp[] = {"libomp", "libiomp", "libnvomp", NULL};
 
 static struct {
-    bool for_locks, busy;
-    bool done_for_locks;
+    unsigned wanted;
+    bool busy;
+    unsigned served;          /* what the objects so far have been rebound for */
     unsigned long long loads; /* of which we have caught up with this many */
 } state;
 
@@ -46,11 +47,17 @@ static struct mpitime_thread_stand_in loader_stand_ins[2] = {
 
 static struct mpitime_thread_stand_in *stand_in_for(const char *name)
 {
-    struct mpitime_thread_stand_in *const tables[] = {
-        mpitime_openmp_team_stand_ins, mpitime_lock_stand_ins, mpitime_start_stand_ins,
-        mpitime_openmp_wait_stand_ins, loader_stand_ins};
-    for (size_t i = 0; i < (state.done_for_locks ? MPITIME_COUNT(tables) : 1); i++) {
-        for (struct mpitime_thread_stand_in *stand_in = tables[i]; stand_in->name; stand_in++) {
+    static const struct {
+        struct mpitime_thread_stand_in *first;
+        unsigned want;
+    } tables[] = {{mpitime_openmp_team_stand_ins, 0},
+                  {mpitime_start_stand_ins, MPITIME_WANT_STARTS},
+                  {loader_stand_ins, MPITIME_WANT_STARTS},
+                  {mpitime_lock_stand_ins, MPITIME_WANT_LOCKS},
+                  {mpitime_openmp_wait_stand_ins, MPITIME_WANT_LOCKS}};
+    for (size_t i = 0; i < MPITIME_COUNT(tables); i++) {
+        for (struct mpitime_thread_stand_in *stand_in = tables[i].first;
+             stand_in->name && !(tables[i].want & ~state.served); stand_in++) {
             if (*name == *stand_in->name && strcmp(name, stand_in->name) == 0) {
                 return stand_in;
             }
@@ -108,13 +115,13 @@ static void rebind_object(const char *path)
         return;
     }
     if (dlinfo(scope, RTLD_DI_LINKMAP, &object) == 0 && !mpitime_object_is_named(object, spared)) {
-        mpitime_imports_visit(object, state.done_for_locks ? "" : "GOMP_", rebind_import, scope);
-        if (state.done_for_locks &&
+        mpitime_imports_visit(object, state.served ? "" : "GOMP_", rebind_import, scope);
+        if ((state.served & MPITIME_WANT_LOCKS) &&
             mpitime_object_is_named(object, (const char *[]){"libstdc++", "libc++", NULL})) {
             mpitime_demangler_find(scope);
             mpitime_sites_find_unwinder(scope);
         }
-        if (state.done_for_locks && mpitime_object_is_named(object, other_openmp)) {
+        if ((state.served & MPITIME_WANT_LOCKS) && mpitime_object_is_named(object, other_openmp)) {
             mpitime_session_warn("OpenMP's waits are timed only with libgomp, not with %.100s.",
                                  mpitime_object_name(object));
         }
@@ -134,7 +141,7 @@ static int count_object(struct dl_phdr_info *object, size_t size, void *context)
     (void)size;
     struct census *census = context;
     census->loads = object->dlpi_adds;
-    if (!census->path && census->loads == state.loads && state.done_for_locks == state.for_locks) {
+    if (!census->path && census->loads == state.loads && state.served == mpitime_threads_wanted()) {
         return true;
     }
     census->has_openmp |=
@@ -153,17 +160,18 @@ static void rebind_new_objects(void)
     static char path[PATH_MAX];
     struct census census = {0};
     dl_iterate_phdr(count_object, &census);
-    bool all = state.done_for_locks != state.for_locks;
+    unsigned wanted = mpitime_threads_wanted();
+    bool all = state.served != wanted;
     size_t fresh = all ? census.count : MPITIME_MIN(census.count, census.loads - state.loads);
     state.loads = census.loads;
-    state.done_for_locks = state.for_locks;
-    for (size_t i = 1; (state.for_locks || census.has_openmp) && i <= fresh; i++) {
+    state.served = fresh > 0 ? wanted : state.served;
+    for (size_t i = 1; (wanted || census.has_openmp) && i <= fresh; i++) {
         if (dl_iterate_phdr(count_object,
                             &(struct census){.wanted = census.count - i, .path = path})) {
             rebind_object(path);
         }
     }
-    if (fresh > 0 && (state.for_locks || census.has_openmp)) {
+    if (fresh > 0 && (wanted || census.has_openmp)) {
         dlerror(); /* our failed look-ups are not the program's */
     }
 }
@@ -189,10 +197,14 @@ void mpitime_threads_catch_up(void)
     }
 }
 
-void mpitime_threads_expect_locks(void)
+void mpitime_threads_want(unsigned wants)
 {
-    state.for_locks = true;
-    mpitime_threads_catch_up();
+    __atomic_fetch_or(&state.wanted, wants, __ATOMIC_RELAXED);
+}
+
+unsigned mpitime_threads_wanted(void)
+{
+    return MPITIME_PEEK(state.wanted);
 }
 
 void mpitime_threads_start(struct mpitime_buffer *warnings)
@@ -207,6 +219,6 @@ void mpitime_threads_start(struct mpitime_buffer *warnings)
     }
     mpitime_waits_start();
     if (mpitime_roster_start() == 0) {
-        state.for_locks = true;
+        mpitime_threads_want(MPITIME_WANT_STARTS | MPITIME_WANT_LOCKS);
     }
 }

@@ -1,5 +1,5 @@
-/* Gets between a program and its threads: for `--locks`, and to put OpenMP's workers in their
- * place. */
+/* Gets between a program and its threads: for locks and counters, and to put OpenMP's workers in
+ * their place. */
 #ifndef MPITIME_THREADS_THREADS_H
 #define MPITIME_THREADS_THREADS_H
 
@@ -8,8 +8,15 @@
 /* Once the recorder runs, with its lock: starts timing locks, if the parameters say so. */
 void mpitime_threads_start(struct mpitime_buffer *warnings);
 
-/* Before that, when the environment says that it will. */
-void mpitime_threads_expect_locks(void);
+/* OpenMP's teams are always wanted. */
+enum mpitime_want {
+    MPITIME_WANT_STARTS = 1,
+    MPITIME_WANT_LOCKS = 2
+};
+
+/* Takes effect at the next catching up. */
+void mpitime_threads_want(unsigned wants);
+unsigned mpitime_threads_wanted(void);
 
 /* Rebinds the objects that have been loaded since the last time. It takes the loader's lock, so it
  * does nothing on another thread than the main one, for which the loader may be waiting. */

@@ -75,11 +75,12 @@ static int spin(void *unused)
     return 0;
 }
 
-/* glibc starts this one without pthread_create. */
+/* Through no import slot. */
 static void unseen_thread(void)
 {
     thrd_t thread;
-    REQUIRE(thrd_create(&thread, spin, NULL) == thrd_success);
+    __typeof__(thrd_create) *create = dlsym(RTLD_DEFAULT, "thrd_create");
+    REQUIRE(create(&thread, spin, NULL) == thrd_success);
     thrd_join(thread, NULL);
 }
 

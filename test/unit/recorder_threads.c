@@ -50,7 +50,8 @@ TEST(eight_threads_of_a_second_are_one_of_wall_time_and_eight_of_thread_time)
     measure();
     assert_region("kernel", 8, 1, 1);
     assert_close(region("kernel")->thread_time, 8);
-    assert_contains(rendered(mpitime_render_text, &measured), "kernel (thread time 8.00 s)");
+    assert_contains(rendered(mpitime_render_text, &measured),
+                    "(thread time 8.00 s; slowest of 8 threads 1.00x the mean)");
 }
 
 static void *spend_a_millisecond(void *name)
