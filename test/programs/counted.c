@@ -1,6 +1,7 @@
 /* Regions with known counts: each page that is touched is one fault. */
 #include "scenario.h"
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
 #include <sys/mman.h>
