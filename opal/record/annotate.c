@@ -1,5 +1,6 @@
 /* The annotations of mpitime.h. */
 #include "mpitime.h"
+#include "opal/record/gate.h"
 #include "opal/record/names.h"
 #include "opal/record/region.h"
 #include "opal/record/session.h"
@@ -9,10 +10,32 @@
 /* A site keeps its name's key. Until it has one, the hot path finds no node with key 0. */
 #define KEY_OF(site) ((site)->opaque[0])
 
+enum {
+    FLAG_TEST = 3 /* instructions with which a macro asks whether we are on */
+};
+
+static struct mpitime_gate begin_gate = MPITIME_GATE(mpitime_site_begin, FLAG_TEST);
+static struct mpitime_gate scope_gate = MPITIME_GATE(mpitime_site_scope, FLAG_TEST);
+static struct mpitime_gate end_gate = MPITIME_GATE(mpitime_site_end, FLAG_TEST);
+static struct mpitime_gate phase_gate = MPITIME_GATE(mpitime_site_phase, FLAG_TEST);
+static struct mpitime_gate phase_end_gate = MPITIME_GATE(mpitime_site_phase_end, FLAG_TEST);
+static struct mpitime_gate begin_name_gate = MPITIME_GATE(mpitime_begin, 0);
+static struct mpitime_gate end_name_gate = MPITIME_GATE(mpitime_end, 0);
+
+/* All of an annotation's slow path. */
+#define THROUGH(gate, work)                                                                        \
+    do {                                                                                           \
+        if (mpitime_session_annotate()) {                                                          \
+            if (mpitime_gate_enter(gate)) {                                                        \
+                work;                                                                              \
+            }                                                                                      \
+            mpitime_gate_leave(gate);                                                              \
+        }                                                                                          \
+    } while (0)
+
 static uint32_t key_for(const char *name, unsigned flags)
 {
-    return name && mpitime_session_annotate() ? mpitime_name_key(name, MPITIME_KIND_USER, flags)
-                                              : 0;
+    return name ? mpitime_name_key(name, MPITIME_KIND_USER, flags) : 0;
 }
 
 static uint32_t resolve(struct mpitime_site *site, unsigned flags)
@@ -27,12 +50,12 @@ static uint32_t resolve(struct mpitime_site *site, unsigned flags)
 
 COLD static void begin_slowly(struct mpitime_site *site, unsigned flags)
 {
-    mpitime_region_enter(resolve(site, flags));
+    THROUGH(flags ? &scope_gate : &begin_gate, mpitime_region_enter(resolve(site, flags)));
 }
 
 COLD static void end_slowly(struct mpitime_site *site)
 {
-    mpitime_region_leave(resolve(site, 0));
+    THROUGH(&end_gate, mpitime_region_leave(resolve(site, 0)));
 }
 
 MPITIME_HOT void begin_site(struct mpitime_site *site, unsigned flags)
@@ -63,14 +86,12 @@ void mpitime_site_end(struct mpitime_site *site)
 
 void mpitime_site_phase(struct mpitime_site *site)
 {
-    mpitime_region_next_phase(resolve(site, 0));
+    THROUGH(&phase_gate, mpitime_region_next_phase(resolve(site, 0)));
 }
 
 void mpitime_site_phase_end(void)
 {
-    if (mpitime_session_annotate()) {
-        mpitime_region_end_phase();
-    }
+    THROUGH(&phase_end_gate, mpitime_region_end_phase());
 }
 
 /* An address mostly holds the name that it held before, and comparing beats hashing. */
@@ -84,6 +105,16 @@ MPITIME_HOT uint32_t find_made_name(struct mpitime_lane *lane, const char *name)
     return *recent;
 }
 
+COLD static void begin_name_slowly(const char *name)
+{
+    THROUGH(&begin_name_gate, mpitime_region_enter(key_for(name, 0)));
+}
+
+COLD static void end_name_slowly(const char *name)
+{
+    THROUGH(&end_name_gate, mpitime_region_leave(key_for(name, 0)));
+}
+
 void mpitime_begin(const char *name)
 {
     struct mpitime_lane *lane = mpitime_thread_lane;
@@ -91,8 +122,8 @@ void mpitime_begin(const char *name)
         mpitime_region_try_enter(lane, find_made_name(lane, name))) {
         return;
     }
-    if (MPITIME_IS_ON_()) {
-        mpitime_region_enter(key_for(name, 0));
+    if (MPITIME_IS_ON_() && name) {
+        begin_name_slowly(name);
     }
 }
 
@@ -108,7 +139,7 @@ void mpitime_end(const char *name)
             return;
         }
     }
-    if (MPITIME_IS_ON_()) {
-        mpitime_region_leave(key_for(name, 0));
+    if (MPITIME_IS_ON_() && name) {
+        end_name_slowly(name);
     }
 }

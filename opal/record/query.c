@@ -1,15 +1,21 @@
 /* Tells the program its own figures. */
 #include "mpitime.h"
+#include "opal/record/gate.h"
 #include "opal/record/measure.h"
 #include "opal/record/names.h"
 #include "opal/record/recorder.h"
 #include "opal/record/session.h"
 
-int mpitime_query(const char *name, double *time, uint64_t *calls)
+static struct mpitime_gate gate = MPITIME_GATE(mpitime_query, 2); /* it has two more arguments */
+
+__attribute__((noinline)) static int query(const char *name, double *time, uint64_t *calls)
 {
     double seconds = 0;
     uint64_t count = 0;
-    if (name && mpitime_session_open() == MPITIME_STATE_RECORDING && mpitime_recorder_lock()) {
+    const struct mpitime_timer *counting = MPITIME_PEEK(mpitime_counting_timer);
+    bool spoilt = counting && counting->meter->fault();
+    if (name && !spoilt && mpitime_session_open() == MPITIME_STATE_RECORDING &&
+        mpitime_recorder_lock()) {
         /* A user's region hides an MPI call of the same name. */
         for (enum mpitime_kind kind = 0; kind < MPITIME_KIND_COUNT && count == 0; kind++) {
             uint32_t key = mpitime_name_find(name, kind);
@@ -24,4 +30,14 @@ int mpitime_query(const char *name, double *time, uint64_t *calls)
         *calls = count;
     }
     return !name ? EINVAL : count > 0 ? 0 : ENOENT;
+}
+
+int mpitime_query(const char *name, double *time, uint64_t *calls)
+{
+    if (name) {
+        mpitime_session_open();
+    }
+    int status = mpitime_gate_enter(&gate) ? query(name, time, calls) : 0;
+    mpitime_gate_leave(&gate);
+    return status;
 }

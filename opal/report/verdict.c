@@ -1,4 +1,5 @@
 /* The sentences at the top of the text, which say where the time went. */
+#include "opal/profile/unit.h"
 #include "opal/report/render.h"
 #include "opal/util/display.h"
 #include "opal/util/number.h"
@@ -80,6 +81,32 @@ static bool all_ranks_timed(struct mpitime_buffer *out, const struct mpitime_res
                               first);
     }
     return missing == 0;
+}
+
+static void judge_counts(struct mpitime_buffer *out, const struct mpitime_result *result)
+{
+    double own = 0;
+    double whole = mpitime_result_whole(result);
+    const char *name = heaviest(&result->profile, MPITIME_KIND_USER, &own);
+    bool many = result->job.ranks > 1;
+    mpitime_buffer_text(out, "The figures are instructions");
+    if (!name) {
+        mpitime_buffer_text(out, ", but the program has no annotated region to count them in.");
+    } else {
+        mpitime_buffer_printf(out, ": %s%s in annotated regions.",
+                              mpitime_word_figure(&result->job, whole).text, many ? " a rank" : "");
+    }
+    if (name && whole > 0) {
+        mpitime_buffer_text(out, " The heaviest is '");
+        mpitime_display_text(out, name, NAME_COLUMNS);
+        mpitime_buffer_printf(
+            out, "', with %s of its own.",
+            mpitime_word_figure(&result->job, own / MPITIME_MAX(result->job.ranks, 1)).text);
+    }
+    if (*result->job.mpi) {
+        mpitime_buffer_text(out, " MPI calls poll, so their counts differ from run to run, and are "
+                                 "left out of the regions around them.");
+    }
 }
 
 static size_t busiest_rank(const struct mpitime_result *result)
@@ -179,7 +206,11 @@ static void judge_parallel(struct mpitime_buffer *out, const struct mpitime_resu
 
 void mpitime_render_verdict(struct mpitime_buffer *out, const struct mpitime_result *result)
 {
-    if (!*result->job.mpi) {
+    if (mpitime_job_counts(&result->job)) {
+        if (all_ranks_timed(out, result)) {
+            judge_counts(out, result);
+        }
+    } else if (!*result->job.mpi) {
         judge_serial(out, result);
     } else if (all_ranks_timed(out, result)) {
         judge_parallel(out, result);

@@ -11,7 +11,7 @@ enum {
     MOST_TIMERS = 16
 };
 
-/* The timers that would serve on this machine, with null after the last. */
+/* The clocks that would serve on this machine, with null after the last. */
 static const struct mpitime_timer *const *usable_timers(void)
 {
     static const struct mpitime_timer *timers[MOST_TIMERS + 1];
@@ -22,7 +22,7 @@ static const struct mpitime_timer *const *usable_timers(void)
         struct mpitime_error error;
         const struct mpitime_component *chosen = mpitime_component_select(
             &mpitime_timer_framework, mpitime_timer_framework.components[i]->name, NULL, &error);
-        if (chosen) {
+        if (chosen && !mpitime_timer_counts(mpitime_timer_of(chosen))) {
             timers[count++] = mpitime_timer_of(chosen);
         }
     }
@@ -54,7 +54,9 @@ TEST(every_timer_describes_itself)
         if (component->not_built) {
             assert_true(*component->not_built);
         } else {
-            assert_true(mpitime_timer_of(component)->read);
+            const struct mpitime_timer *timer = mpitime_timer_of(component);
+            assert_true(timer->read);
+            assert_true(!mpitime_timer_counts(timer) || (timer->meter && component->only_by_name));
         }
         for (size_t other = 0; other < i; other++) {
             assert_true(strcmp(component->name, mpitime_timer_framework.components[other]->name));
@@ -153,7 +155,8 @@ TEST(every_timer_agrees_with_the_raw_clock_to_2_ppm_whatever_cpuinfo_says)
     }
 }
 
-/* A timer with a probe reads a counter of the processor, which only the kernel can vouch for. */
+/* An ordinary timer with a probe reads a counter of the processor, which only the kernel can vouch
+ * for. */
 static void assert_counters_decline(const char *reason)
 {
     struct mpitime_verdict verdicts[MOST_TIMERS];
@@ -162,7 +165,8 @@ static void assert_counters_decline(const char *reason)
         mpitime_component_select(&mpitime_timer_framework, "", verdicts, &error);
     assert_string_equal(chosen ? chosen->name : error.text, "posix");
     for (size_t i = 0; i < mpitime_timer_framework.count; i++) {
-        if (mpitime_timer_framework.components[i]->probe) {
+        const struct mpitime_component *component = mpitime_timer_framework.components[i];
+        if (component->probe && !component->only_by_name) {
             assert_false(verdicts[i].available);
             if (!strstr(verdicts[i].reason.text, "invariant")) {
                 assert_contains(verdicts[i].reason.text, reason);

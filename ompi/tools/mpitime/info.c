@@ -40,7 +40,7 @@ static void measure(struct finding *findings, size_t count)
     for (struct finding *finding = findings; finding < findings + count; finding++) {
         struct mpitime_error unused;
         finding->rate = finding->resolution = finding->cost = MPITIME_UNMEASURED;
-        if (finding->available) {
+        if (finding->available && !mpitime_timer_counts(mpitime_timer_of(finding->component))) {
             mpitime_calibration_start(&finding->calibration, mpitime_timer_of(finding->component),
                                       &unused);
         }

@@ -4,6 +4,7 @@
  * with -x. The exec agent wraps every rank, and runs after the user's environment has been applied.
  */
 #include "ompi/tools/mpitime/launcher.h"
+#include "ompi/tools/mpitime/callgrind.h"
 #include "ompi/tools/mpitime/command.h"
 #include "opal/mca/base/parameter_file.h"
 
@@ -66,20 +67,27 @@ static bool sets_hydra_variable(char **words)
     return MATCHES(words[0], "-env", "-genv", "--env", "--genv") && words[1];
 }
 
-/* The launcher's next option after `word`, or null; a program's own arguments are passed over.
- * Launchers have hundreds of options, so a word after an unknown one is taken as its value unless
- * it names a program. */
+/* The word after an option and its values. Launchers have hundreds of options, so a word after an
+ * unknown one is taken as its value unless it names a program. */
+static char **after_option(char **word)
+{
+    if (sets_parameter(word) || (sets_hydra_variable(word) && !strchr(word[1], '=') && word[2])) {
+        return word + 3;
+    }
+    bool has_value = **word == '-' && word[1] && *word[1] != '-' &&
+                     (MATCHES(*word, "-*launcher", "-*bootstrap", "-*-exec", "-*hosts", "-*host",
+                              "-*hostfile", "-*machinefile", "-f") ||
+                      !program_exists(word[1]));
+    return word + 1 + has_value;
+}
+
+/* The launcher's next option after `word`, or null; a program's own arguments are passed over. */
 static char **next_option(char **word)
 {
     if (!*word) {
         return NULL;
     }
-    if (sets_parameter(word) || (sets_hydra_variable(word) && !strchr(word[1], '=') && word[2])) {
-        word += 2;
-    } else if (**word == '-' && word[1] && *word[1] != '-' && !program_exists(word[1])) {
-        word++;
-    }
-    for (word++; *word && **word != '-'; word += *word != NULL) {
+    for (word = after_option(word); *word && **word != '-'; word += *word != NULL) {
         while (*word && strcmp(*word, ":") != 0) {
             word++;
         }
@@ -221,6 +229,23 @@ static char *with_entry(const struct installation *installation, const char *lea
     return value.data;
 }
 
+/* Hydra has no exec agent, so ours goes in front of the program of each context. */
+static void copy_with_agent(const struct installation *installation, char **words, char **to)
+{
+    const char *agent[] = {installation->command, AGENT_FLAG, "--"};
+    bool in_program = false;
+    while (*words) {
+        if (!in_program && **words != '-' && strcmp(*words, ":") != 0) {
+            to = mempcpy(to, agent, sizeof agent);
+            in_program = true;
+        }
+        in_program &= strcmp(*words, ":") != 0;
+        for (char **end = in_program ? words + 1 : after_option(words); words < end;) {
+            *to++ = *words++;
+        }
+    }
+}
+
 char **launcher_hydra_words(const struct installation *installation,
                             const struct mpitime_buffer *settings, char **words)
 {
@@ -243,8 +268,8 @@ char **launcher_hydra_words(const struct installation *installation,
         has_preload |= (joined || MATCHES(*value, PRELOAD)) && MATCHES(*word, "*genv");
     }
 
-    /* A setting is longer than the two words that it becomes are many. */
-    char **longer = calloc(count + settings->length + 3, sizeof *longer);
+    /* A setting is longer than the two words that it becomes are many; a word may get an agent. */
+    char **longer = calloc(4 * count + settings->length + 3, sizeof *longer);
     if (!longer) {
         return words;
     }
@@ -259,6 +284,10 @@ char **launcher_hydra_words(const struct installation *installation,
         *next++ = flag;
         *next++ = with_entry(installation, PRELOAD "=", getenv(PRELOAD));
     }
-    memcpy(next, words + 1, count * sizeof *words);
+    if (callgrind_is_requested(mpitime_parameter_value(MPITIME_PARAMETER_TIMER))) {
+        copy_with_agent(installation, words + 1, next);
+    } else {
+        memcpy(next, words + 1, count * sizeof *words);
+    }
     return longer;
 }

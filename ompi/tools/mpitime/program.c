@@ -1,7 +1,9 @@
 /* Starting a program with our entry library in it. */
 #include "ompi/tools/mpitime/program.h"
 #include "config/layout.h"
+#include "ompi/tools/mpitime/callgrind.h"
 #include "ompi/tools/mpitime/command.h"
+#include "ompi/tools/mpitime/launcher.h"
 #include "opal/util/clock.h"
 #include "opal/util/environment.h"
 
@@ -112,8 +114,21 @@ bool program_exists(const char *name)
     return look_up(name, true, path) == 0;
 }
 
+static int execute_under_callgrind(const char *path, char **words)
+{
+    /* valgrind makes the name that it is given the program's own, and looks for it in PATH. */
+    char found[PATH_MAX];
+    bool by_name = look_up(words[0], false, found) == 0 && strcmp(found, path) == 0;
+    int status = callgrind_execute(by_name ? words[0] : path, words);
+    mpitime_say("can't start valgrind for the callgrind timer: %s", strerror(status));
+    return EXIT_TROUBLE;
+}
+
 int program_execute(const char *path, char **words)
 {
+    if (callgrind_is_due() && launcher_of(path) == LAUNCHER_NONE) {
+        return execute_under_callgrind(path, words);
+    }
     execvp(path, words); /* not execv: this one hands a script without #! to the shell */
     return refuse_program(words[0], errno);
 }

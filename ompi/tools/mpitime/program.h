@@ -22,7 +22,7 @@ int program_find(const char *name, bool as_launcher, char path[PATH_MAX]);
 /* Whether mpirun would find it. Says nothing. */
 bool program_exists(const char *name);
 
-/* Returns only if it fails. */
+/* Under valgrind, if the timer needs that. Returns only if it fails. */
 int program_execute(const char *path, char **words);
 
 /* Says so, once a job, if the program is one that a library can't be preloaded into. */

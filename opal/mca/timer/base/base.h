@@ -17,6 +17,9 @@ static inline const struct mpitime_timer *mpitime_timer_of(const struct mpitime_
     return (const struct mpitime_timer *)chosen;
 }
 
+/* The timer of that name, or null if there is none or it is not built. */
+const struct mpitime_timer *mpitime_timer_named(const char *name);
+
 /* A reading of a timer and of the reference clock, taken at the same moment. */
 struct mpitime_anchor {
     uint64_t ticks;
@@ -32,7 +35,8 @@ struct mpitime_calibration {
     bool claim_false; /* the stated rate was not borne out */
 };
 
-/* Takes about 0.2 ms. Fails if the timer doesn't advance. */
+/* Takes about 0.2 ms. Fails if the timer doesn't advance. A timer of instructions is only made
+ * ready, and has the rate 1. */
 int mpitime_calibration_start(struct mpitime_calibration *calibration,
                               const struct mpitime_timer *timer, struct mpitime_error *error);
 

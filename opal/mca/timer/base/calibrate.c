@@ -4,6 +4,7 @@
  * CPUID's frequency leaves are zero in most guests, and firmware has set cntfrq_el0 wrong.
  */
 #include "opal/mca/timer/base/base.h"
+#include "opal/mca/timer/base/counting.h"
 #include "opal/util/clock.h"
 
 enum {
@@ -56,6 +57,10 @@ static bool agree(double rate, double other, double doubt)
 int mpitime_calibration_start(struct mpitime_calibration *calibration,
                               const struct mpitime_timer *timer, struct mpitime_error *error)
 {
+    if (mpitime_timer_counts(timer)) {
+        *calibration = (struct mpitime_calibration){.timer = timer, .rate = 1};
+        return mpitime_counting_start(timer, error);
+    }
     struct mpitime_anchor origin = take_anchor(timer);
     while (mpitime_clock_now() - origin.nanoseconds < START_WINDOW_NS) {
     }
@@ -82,6 +87,10 @@ int mpitime_calibration_start(struct mpitime_calibration *calibration,
 
 double mpitime_calibration_rate(const struct mpitime_calibration *calibration, bool *jumped)
 {
+    if (mpitime_timer_counts(calibration->timer)) {
+        *jumped = false;
+        return calibration->rate;
+    }
     struct measurement measured = measure(calibration->timer, calibration->origin);
     *jumped = !agree(measured.rate, calibration->rate,
                      measured.doubt + 2 * (calibration->doubt + largest_drift));

@@ -1,0 +1,118 @@
+/* The layers around a wrapper under a timer of instructions.
+ *
+ * The outer one holds counting, and the inner one lets it run for MPI alone. The wrapper between
+ * them records the call as ever, and the outer one then sets the thread's count back. Every call
+ * passes the same plain words, as in ompi/entry/stub.h, so one rehearsal serves for all.
+ */
+#include "ompi/pmpi/counted.h"
+#include "ompi/pmpi/wrapper.h"
+#include "opal/record/gate.h"
+
+#define PARAMETERS                                                                                 \
+    uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f, uintptr_t g,     \
+        uintptr_t h, uintptr_t i, uintptr_t j, uintptr_t k, uintptr_t l, uintptr_t m
+#define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m
+
+typedef int any_call(PARAMETERS);
+
+enum {
+    /* The program's PLT and the entry library's stub, less a rehearsal's argument. */
+    STUB_INSTRUCTIONS = 2
+};
+
+static struct {
+    mpitime_function *wrapper, *bare;
+} layers[MPITIME_CALL_COUNT];
+
+static struct mpitime_gate gate = {.call_site = STUB_INSTRUCTIONS};
+
+static bool is_init(enum mpitime_call call)
+{
+    return call == MPITIME_CALL_Init || call == MPITIME_CALL_Init_thread;
+}
+
+/* These are cleanups, since an error handler may throw. */
+static void leave_gate(struct mpitime_gate *const *entered)
+{
+    mpitime_gate_leave(*entered);
+}
+
+static void enter_gate(struct mpitime_gate *const *left)
+{
+    mpitime_gate_enter(*left);
+}
+
+static void rewind_to(const uint64_t *reading)
+{
+    mpitime_counting_timer->meter->rewind(*reading);
+}
+
+#define UNTIL_RETURN(cleaner, type, value)                                                         \
+    __attribute__((cleanup(cleaner), unused)) type const until_return = (value)
+
+__attribute__((noinline)) static int pass_in(PARAMETERS, enum mpitime_call call, const void *caller)
+{
+    if (is_init(call)) {
+        mpitime_gate_forget_loading();
+    }
+    UNTIL_RETURN(rewind_to, uint64_t, mpitime_counting_timer->read());
+    /* The wrapper can't tell this, since its caller is now this function. */
+    bool internal = mpitime_call_is_internal(call, caller);
+    any_call *next = (any_call *)(internal ? mpitime_bindings[call].next : layers[call].wrapper);
+    return next(ARGUMENTS);
+}
+
+__attribute__((noinline)) static int outer(PARAMETERS, enum mpitime_call call, const void *caller)
+{
+    bool real = mpitime_gate_enter(&gate);
+    UNTIL_RETURN(leave_gate, struct mpitime_gate *, &gate);
+    return real ? pass_in(ARGUMENTS, call, caller) : 0;
+}
+
+__attribute__((noinline)) static int inner(PARAMETERS, enum mpitime_call call)
+{
+    mpitime_gate_leave(&mpitime_gate_rough);
+    UNTIL_RETURN(enter_gate, struct mpitime_gate *, &mpitime_gate_rough);
+    return ((any_call *)layers[call].bare)(ARGUMENTS);
+}
+
+#define DEFINE_LAYERS(name)                                                                        \
+    static int outer_##name(PARAMETERS)                                                            \
+    {                                                                                              \
+        return outer(ARGUMENTS, MPITIME_CALL_##name, __builtin_return_address(0));                 \
+    }                                                                                              \
+    static int inner_##name(PARAMETERS)                                                            \
+    {                                                                                              \
+        return inner(ARGUMENTS, MPITIME_CALL_##name);                                              \
+    }
+MPITIME_CALLS(DEFINE_LAYERS)
+
+static void add_layers(enum mpitime_call call, any_call *outer_layer, any_call *inner_layer,
+                       mpitime_function **function)
+{
+    struct mpitime_binding *binding = &mpitime_bindings[call];
+    /* A hold would start the instrumentation, which makes MPI_Init slow. */
+    if (!binding->next || (is_init(call) && !mpitime_counting_timer->meter->has_started())) {
+        return;
+    }
+    /* An excluded call has no wrapper, but its polling must stay out of the counts too. */
+    layers[call].bare = binding->next;
+    layers[call].wrapper = *function == binding->next ? (mpitime_function *)inner_layer : *function;
+    binding->next = (mpitime_function *)inner_layer;
+    *function = (mpitime_function *)outer_layer;
+}
+
+void mpitime_counted_bind(mpitime_function *functions[MPITIME_CALL_COUNT])
+{
+#define ADD_LAYERS(name)                                                                           \
+    add_layers(MPITIME_CALL_##name, outer_##name, inner_##name, &functions[MPITIME_CALL_##name]);
+    if (MPITIME_PEEK(mpitime_counting_timer)) {
+        gate.function = (void (*)(void))outer_Barrier;
+        MPITIME_CALLS(ADD_LAYERS)
+    }
+}
+
+mpitime_function *mpitime_counted_bare(enum mpitime_call call)
+{
+    return layers[call].bare ? layers[call].bare : mpitime_bindings[call].next;
+}

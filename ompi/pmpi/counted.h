@@ -1,0 +1,18 @@
+/* Keeps MPI calls, and our wrappers, out of the instruction counts of the regions around them. */
+#ifndef MPITIME_PMPI_COUNTED_H
+#define MPITIME_PMPI_COUNTED_H
+
+#include "ompi/pmpi/bridge.h"
+
+#pragma GCC visibility push(hidden)
+
+/* Under a timer of instructions, puts a layer on each side of the wrappers that have just been
+ * bound: in `functions`, and in their bindings. Under any other it does nothing. */
+void mpitime_counted_bind(mpitime_function *functions[MPITIME_CALL_COUNT]);
+
+/* What the call would reach without us. */
+mpitime_function *mpitime_counted_bare(enum mpitime_call call);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,206 @@
+/* Lines results up by path, and decides which changes fail the gate. */
+#include "ompi/tools/mpitime/comparison.h"
+#include "ompi/tools/mpitime/read_result.h"
+#include "opal/profile/unit.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* That noise alone fails a gate, however many regions it has. */
+static const double false_alarm_chance = 0.01;
+
+/* So that rounding does not fail a change of exactly the limit. */
+static const double rounding = 1e-14;
+
+static void note_fact(struct side *side, enum fact fact, const char *value)
+{
+    value = *value ? value : "none";
+    if (!mpitime_strings_contain(&side->facts[fact], value)) {
+        mpitime_strings_add(&side->facts[fact], value);
+    }
+}
+
+static void note_facts(struct side *side, const struct mpitime_result *result, const char *file)
+{
+    char ranks[16];
+    snprintf(ranks, sizeof ranks, "%d", result->job.ranks);
+    note_fact(side, FACT_RANKS, result->job.ranks > 0 ? ranks : "unknown");
+    note_fact(side, FACT_TIMER, result->job.timer);
+    note_fact(side, FACT_MPI, result->job.mpi);
+    note_fact(side, FACT_EXCLUDE, mpitime_result_parameter(result, "exclude"));
+    bool complete = result->job.complete;
+    for (size_t i = 0; i < result->rank_count; i++) {
+        complete &= *result->ranks[i].timer != '\0';
+    }
+    if (!complete) {
+        mpitime_strings_add(&side->incomplete, file);
+    }
+}
+
+/* Threads run side by side, so the longest gives a region's time; but their instructions add up,
+ * and only the sum repeats when they share out work as it comes. */
+static double value_of(const struct mpitime_job *job, const struct mpitime_figures *figures)
+{
+    double all_threads = figures->thread_time / (double)figures->ranks;
+    return mpitime_job_counts(job) ? MPITIME_MAX(all_threads, figures->time.mean)
+                                   : figures->time.mean;
+}
+
+static int add_regions(struct comparison *comparison, enum side_id side,
+                       const struct mpitime_result *result)
+{
+    const struct mpitime_tree *own = &result->profile.tree;
+    size_t known = comparison->tree.path_count;
+    struct pair *pairs = realloc(comparison->pairs, (known + own->path_count + 1) * sizeof *pairs);
+    if (!pairs) {
+        return ENOMEM;
+    }
+    comparison->pairs = pairs;
+    memset(pairs + known, 0, own->path_count * sizeof *pairs);
+    uint32_t *places = malloc(((size_t)own->path_count + 1) * sizeof *places);
+    if (!places) {
+        return ENOMEM;
+    }
+    for (uint32_t path = 0; path < own->path_count; path++) {
+        uint32_t parent = own->paths[path].parent;
+        enum mpitime_kind kind = mpitime_tree_kind(own, path);
+        places[path] =
+            mpitime_tree_add(&comparison->tree, parent == MPITIME_NONE ? parent : places[parent],
+                             mpitime_tree_text(own, path), kind);
+        if (places[path] == MPITIME_NONE) {
+            break;
+        }
+        const struct mpitime_figures *figures = &result->profile.regions.at[path];
+        struct pair *pair = &pairs[places[path]];
+        sample_add(&pair->time[side], value_of(&result->job, figures));
+        sample_add(&pair->self[side], figures->self.mean);
+        sample_add(&pair->calls[side], (double)figures->calls);
+        comparison->sides[side].has_user_regions |= kind == MPITIME_KIND_USER;
+    }
+    free(places);
+    return comparison->tree.error;
+}
+
+static const char *unit_name(const char *unit)
+{
+    return strcmp(unit, MPITIME_UNIT_SECONDS) == 0 ? "seconds" : unit;
+}
+
+static int add_result(struct comparison *comparison, enum side_id id,
+                      const struct mpitime_result *result, const char *file,
+                      struct mpitime_error *error)
+{
+    struct side *side = &comparison->sides[id];
+    bool predicted = strstr(result->job.timer, "virtual");
+    if (!*comparison->unit) {
+        MPITIME_COPY_TEXT(comparison->unit, result->job.unit);
+        MPITIME_COPY_TEXT(comparison->first_file, file);
+    } else if (strcmp(comparison->unit, result->job.unit) != 0) {
+        return mpitime_fail(
+            error, EINVAL, "can't compare different units: %s is in %s, and %s in %s",
+            comparison->first_file, unit_name(comparison->unit), file, unit_name(result->job.unit));
+    }
+    if (side->runs > 0 && predicted != side->predicted) {
+        return mpitime_fail(error, EINVAL,
+                            "%s has both predicted and measured results, which have no common mean",
+                            side->name);
+    }
+    side->predicted = predicted;
+    side->runs++;
+    note_facts(side, result, file);
+    return add_regions(comparison, id, result) == 0
+               ? 0
+               : mpitime_fail(error, ENOMEM, "%s: there is no memory for its regions", file);
+}
+
+static int read_file(struct comparison *comparison, enum side_id side, const char *file,
+                     struct mpitime_error *error)
+{
+    struct mpitime_result result;
+    struct mpitime_error cause;
+    int status = read_result(file, &result, &cause);
+    status = status ? mpitime_fail(error, status, "%s: %s", file, cause.text)
+                    : add_result(comparison, side, &result, file, error);
+    mpitime_result_free(&result);
+    return status;
+}
+
+static int is_result_name(const struct dirent *entry)
+{
+    const char *extension = strrchr(entry->d_name, '.');
+    return entry->d_name[0] != '.' && extension && strcmp(extension, ".json") == 0;
+}
+
+int comparison_read(struct comparison *comparison, enum side_id side, const char *path,
+                    struct mpitime_error *error)
+{
+    comparison->sides[side].name = path;
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, is_result_name, alphasort);
+    if (count < 0) {
+        return errno == ENOTDIR ? read_file(comparison, side, path, error)
+                                : mpitime_fail(error, errno, "%s: %s", path, strerror(errno));
+    }
+    int status = count ? 0 : mpitime_fail(error, ENOENT, "%s has no .json file in it", path);
+    for (int i = 0; i < count; i++) {
+        char file[2 * PATH_MAX];
+        snprintf(file, sizeof file, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/",
+                 entries[i]->d_name);
+        status = status ? status : read_file(comparison, side, file, error);
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+void comparison_judge(struct comparison *comparison)
+{
+    const struct mpitime_tree *tree = &comparison->tree;
+    for (uint32_t path = 0; path < tree->path_count; path++) {
+        bool matches = pair_matches(&comparison->pairs[path]);
+        comparison->matches += matches;
+        comparison->user_matches += matches && mpitime_tree_kind(tree, path) == MPITIME_KIND_USER;
+    }
+    struct noise_test test = {.chance = false_alarm_chance /
+                                        (double)MPITIME_MAX(comparison->user_matches, 1)};
+    for (uint32_t path = 0; path < tree->path_count; path++) {
+        struct pair *pair = &comparison->pairs[path];
+        double old = pair->time[SIDE_OLD].mean;
+        double growth = pair->time[SIDE_NEW].mean - old;
+        pair->noise = noise_margin(&test, &pair->time[SIDE_OLD], &pair->time[SIDE_NEW]);
+        pair->over_limit = comparison->limit_text && pair_matches(pair) &&
+                           mpitime_tree_kind(tree, path) == MPITIME_KIND_USER &&
+                           growth > old * (comparison->limit + rounding);
+        pair->fails = pair->over_limit && growth > pair->noise;
+        comparison->failures += pair->fails;
+    }
+}
+
+const char *comparison_mismatch(const struct comparison *comparison)
+{
+    bool both_annotated = comparison->sides[SIDE_OLD].has_user_regions &&
+                          comparison->sides[SIDE_NEW].has_user_regions;
+    if (comparison->matches == 0) {
+        return "no region is in both";
+    }
+    /* Any two MPI programs have MPI_Init in common. */
+    if (comparison->user_matches == 0 && both_annotated) {
+        return "no annotated region is in both";
+    }
+    return comparison->user_matches == 0 && comparison->limit_text
+               ? "--fail-over checks annotated regions, and none is in both"
+               : NULL;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    for (struct side *side = comparison->sides; side < comparison->sides + SIDE_COUNT; side++) {
+        for (int fact = 0; fact < FACT_COUNT; fact++) {
+            mpitime_buffer_free(&side->facts[fact]);
+        }
+        mpitime_buffer_free(&side->incomplete);
+    }
+    mpitime_tree_free(&comparison->tree);
+    free(comparison->pairs);
+}

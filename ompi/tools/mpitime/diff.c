@@ -1,0 +1,92 @@
+/* `mpitime diff OLD NEW`: what has changed between two results, and a gate for CI. */
+#include "ompi/tools/mpitime/command.h"
+#include "ompi/tools/mpitime/comparison.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+
+/* As for diff(1). */
+enum {
+    DIFF_OVER_LIMIT = 1,
+    DIFF_TROUBLE = 2
+};
+
+/* The sign is required: 0.05 could mean 5% or a twentieth of one. */
+static int take_limit(struct comparison *comparison, const char *text)
+{
+    char *end = NULL;
+    comparison->limit = strtod(text, &end) / 100;
+    comparison->limit_text = text;
+    if (end == text || end != text + strspn(text, "0123456789.") || strcmp(end, "%") != 0) {
+        mpitime_say("--fail-over needs a percentage with its sign, such as 1%% or 0.5%%, but got "
+                    "'%s'",
+                    text);
+        return EINVAL;
+    }
+    return 0;
+}
+
+/* Returns the operands, or null once it has said what is wrong. */
+static char **parse(char **words, struct comparison *comparison, bool *help)
+{
+    static const struct option flags[] = {
+        {"fail-over", required_argument, NULL, 'f'}, {"help", no_argument, NULL, 'h'}, {0}};
+    char **argv = words - 1; /* getopt skips the first */
+    int argc = 1;
+    while (argv[argc]) {
+        argc++;
+    }
+    for (int code = 0; (code = getopt_long(argc, argv, ":h", flags, NULL)) != -1;) {
+        *help |= code == 'h';
+        if (code == '?') {
+            mpitime_say("unknown option %s; diff has only --fail-over",
+                        optopt ? (char[]){'-', (char)optopt, '\0'} : argv[optind - 1]);
+            return NULL;
+        }
+        if (code != 'h' && take_limit(comparison, code == ':' ? "" : optarg) != 0) {
+            return NULL;
+        }
+    }
+    if (!*help && argc - optind != SIDE_COUNT) {
+        mpitime_say("diff needs two results, or two folders of them: mpitime diff OLD NEW "
+                    "[--fail-over 1%%]");
+        return NULL;
+    }
+    return argv + optind;
+}
+
+static int compare(struct comparison *comparison, char **paths)
+{
+    struct mpitime_error error;
+    for (enum side_id side = 0; side < SIDE_COUNT; side++) {
+        if (comparison_read(comparison, side, paths[side], &error) != 0) {
+            mpitime_say("%s", error.text);
+            return DIFF_TROUBLE;
+        }
+    }
+    comparison_judge(comparison);
+    struct mpitime_buffer text = {0};
+    comparison_render(&text, comparison);
+    if (command_print(&text) != 0) {
+        return DIFF_TROUBLE;
+    }
+    const char *mismatch = comparison_mismatch(comparison);
+    if (mismatch) {
+        mpitime_say("%s and %s don't match: %s", paths[SIDE_OLD], paths[SIDE_NEW], mismatch);
+        return DIFF_TROUBLE;
+    }
+    return comparison->failures > 0 ? DIFF_OVER_LIMIT : 0;
+}
+
+int command_diff(char **words)
+{
+    struct comparison comparison = {0};
+    bool help = false;
+    char **paths = parse(words, &comparison, &help);
+    if (!paths) {
+        return DIFF_TROUBLE;
+    }
+    int status = help ? command_help() : compare(&comparison, paths);
+    comparison_free(&comparison);
+    return status;
+}
