@@ -177,6 +177,7 @@ uninstall-hook:
 	cd '$(DESTDIR)$(libdir)' && for library in $(lib_LTLIBRARIES); do rm -f $${library%.la}.so*; done
 	rm -f '$(DESTDIR)$(pkglibdir)/mca_hook_mpitime.so'
 
+include config/instructions.am
 include opal/threads/Makefile.am
 include ompi/tools/mpitime/journals/Makefile.am
 include ompi/util/Makefile.am

@@ -19,6 +19,16 @@
 extern "C" {
 #endif
 
+/* A call through the PLT costs an extra jump, and the first one a search. Not for direct use. */
+#if defined(__has_attribute)
+#if __has_attribute(noplt)
+#define MPITIME_DIRECT_ __attribute__((noplt))
+#endif
+#endif
+#ifndef MPITIME_DIRECT_
+#define MPITIME_DIRECT_
+#endif
+
 /* A region between two statements of one thread. `name` is a string literal. */
 #define MPITIME_BEGIN(name) MPITIME_CALL_SITE_(mpitime_site_begin, name)
 #define MPITIME_END(name) MPITIME_CALL_SITE_(mpitime_site_end, name)
@@ -49,8 +59,16 @@ int mpitime_set(const char *parameter, const char *value);
 
 /* The seconds and calls of a region or MPI call in this process so far, over all of its paths. An
  * open call counts up to now, and the time is that of the thread with the most. Either pointer may
- * be null. Gives zeros and ENOENT for a name that was not recorded, as when mpitime is off. */
+ * be null. Gives zeros and ENOENT for a name that was not recorded, as when mpitime is off. Under
+ * the callgrind timer, the time is in instructions. */
 int mpitime_query(const char *name, double *time, uint64_t *calls);
+
+/* Counts the instructions that this thread runs between the two calls, for a program's own tests.
+ * The process must be under callgrind, as by `mpitime --timer callgrind`. If it is not, they fail
+ * with ENOTSUP, and the first to fail prints a command line that would do. A second start fails
+ * with EBUSY, and a stop without a start with EINVAL. A failure leaves *count as it was. */
+MPITIME_DIRECT_ int mpitime_instructions_start(void);
+MPITIME_DIRECT_ int mpitime_instructions_stop(uint64_t *count);
 
 /* The rest serves the macros. It is part of the ABI, but not for direct use. */
 
@@ -60,16 +78,6 @@ struct mpitime_site {
 };
 
 extern int mpitime_on;
-
-/* A call through the PLT costs an extra jump. */
-#if defined(__has_attribute)
-#if __has_attribute(noplt)
-#define MPITIME_DIRECT_ __attribute__((noplt))
-#endif
-#endif
-#ifndef MPITIME_DIRECT_
-#define MPITIME_DIRECT_
-#endif
 
 MPITIME_DIRECT_ void mpitime_site_begin(struct mpitime_site *site);
 MPITIME_DIRECT_ void mpitime_site_end(struct mpitime_site *site);
@@ -161,6 +169,17 @@ static inline int mpitime_query(const char *name, double *time, uint64_t *calls)
         *calls = 0;
     }
     return ENOENT;
+}
+
+static inline int mpitime_instructions_start(void)
+{
+    return ENOTSUP;
+}
+
+static inline int mpitime_instructions_stop(const uint64_t *count)
+{
+    (void)count;
+    return ENOTSUP;
 }
 
 #endif /* MPITIME_DISABLE */

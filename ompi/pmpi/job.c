@@ -6,6 +6,7 @@
 #include "ompi/pmpi/bytes.h"
 #include "ompi/pmpi/wrapper.h"
 #include "ompi/startup/startup.h"
+#include "opal/record/gate.h"
 #include "opal/record/names.h"
 #include "opal/record/session.h"
 #include "opal/record/survey.h"
@@ -68,6 +69,7 @@ int mpitime_job_report(MPI_Comm comm, const char *output)
     }
     /* It counts as an MPI call, since its time is mostly waiting, and must not look like work. */
     int saved = errno;
+    mpitime_gate_enter(&mpitime_gate_rough);
     uint32_t key = mpitime_name_key(REPORT_NAME, MPITIME_KIND_MPI, 0);
     bool timed = mpitime_region_enter(key);
     int status = mpitime_collect_wait(comm, REPORT_NAME);
@@ -81,6 +83,7 @@ int mpitime_job_report(MPI_Comm comm, const char *output)
         PMPI_Bcast(&status, 1, MPI_INT, 0, comm);
     }
     mpitime_region_leave(timed ? key : 0);
+    mpitime_gate_leave(&mpitime_gate_rough);
     errno = saved;
     return status;
 }

@@ -1,5 +1,7 @@
 /* Binds the wrappers, and holds their slow path. */
 #include "ompi/pmpi/wrapper.h"
+#include "ompi/pmpi/counted.h"
+#include "opal/record/gate.h"
 #include "opal/record/names.h"
 #include "opal/record/session.h"
 
@@ -27,12 +29,13 @@ void mpitime_wrappers_bind(mpitime_function *functions[MPITIME_CALL_COUNT])
         if (functions[call] && (wrapper->always || (key && !excluded))) {
             functions[call] = wrapper->function;
         }
-        any_excluded |= excluded;
+        any_excluded |= excluded && !mpitime_counting_timer;
         check_every_caller |= excluded && strstr(wrapper->name, "MPI_File_");
     }
     for (enum mpitime_call call = 0; check_every_caller && call < MPITIME_CALL_COUNT; call++) {
         mpitime_bindings[call].hot_key = 0;
     }
+    mpitime_counted_bind(functions);
     if (any_excluded) {
         mpitime_session_warn("Some MPI calls are excluded. Their time counts as compute, so the "
                              "efficiencies may look better than they are.");

@@ -1,6 +1,7 @@
 /* The job's own figures: phases, efficiency and wall time, from those of its ranks. */
 #include "opal/placement/nodes.h"
 #include "opal/profile/result.h"
+#include "opal/profile/unit.h"
 #include "opal/util/warnings.h"
 
 #include <inttypes.h>
@@ -93,6 +94,7 @@ int mpitime_result_summarize(struct mpitime_result *result)
     struct mean loading = {0};
     struct mean own_code = {0};
     uint64_t steps_back = 0;
+    mpitime_result_settle_unit(result);
     for (size_t i = 0; i < result->rank_count; i++) {
         job->wall = MPITIME_MAX(job->wall, result->ranks[i].wall);
         mean_add(&clock_cost, result->ranks[i].clock_cost);

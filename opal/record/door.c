@@ -1,6 +1,7 @@
 /* Decides whether a process reports for itself, and if so makes that report when it exits. */
 #include "opal/record/door.h"
 #include "opal/mca/base/parameter.h"
+#include "opal/record/gate.h"
 #include "opal/record/meter.h"
 #include "opal/record/session.h"
 #include "opal/record/survey.h"
@@ -53,6 +54,7 @@ static bool is_relieved(void)
 
 static bool join_mpi(uint64_t date)
 {
+    mpitime_gate_note_loading();
     mpitime_session_mark_init_start(date);
     joined_mpi = true;
     mpitime_file_release(&knocker);

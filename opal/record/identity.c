@@ -1,6 +1,7 @@
 /* What this process's journal says of it. */
 #include "opal/record/identity.h"
 #include "opal/mca/base/parameter.h"
+#include "opal/profile/unit.h"
 #include "opal/record/journal_file.h"
 #include "opal/record/recorder.h"
 #include "opal/report/describe.h"
@@ -48,12 +49,15 @@ static void fill_header(struct mpitime_journal_header *header)
     MPITIME_COPY_TEXT(header->family, supervisor ? supervisor : job);
     gethostname(header->host, sizeof header->host - 1);
     MPITIME_COPY_TEXT(header->timer, calibration->timer->component.name);
-    MPITIME_COPY_TEXT(header->unit, "s");
+    bool counts = mpitime_timer_counts(calibration->timer);
+    MPITIME_COPY_TEXT(header->unit, counts ? MPITIME_UNIT_INSTRUCTIONS : MPITIME_UNIT_SECONDS);
     header->flags |= calibration->timer->component.only_by_name ? MPITIME_JOURNAL_OWN_TIME : 0;
     header->clocks = mpitime_clock_space();
     header->rate = calibration->rate;
     header->origin_clock = mpitime_clock_now();
-    header->origin = (struct mpitime_sighting){mpitime_clock_date(), mpitime_recorder_read()};
+    /* A count starts at 0, and reading it would slow MPI_Init down. */
+    header->origin =
+        (struct mpitime_sighting){mpitime_clock_date(), counts ? 0 : mpitime_recorder_read()};
 }
 
 void mpitime_identity_publish(const char *folder, const struct mpitime_buffer *command,

@@ -1,5 +1,6 @@
 /* This process's own figures, so far. */
 #include "opal/record/measure.h"
+#include "opal/record/gate.h"
 #include "opal/record/snapshot.h"
 #include "opal/threads/roster.h"
 #include "opal/util/warnings.h"
@@ -15,6 +16,7 @@ static struct mpitime_snapshot begin_snapshot(int rank, bool *jumped)
         .journal = mpitime_journal_header(),
         .rank = rank,
         .now = now,
+        .own_lane = mpitime_thread_lane,
         .rate = mpitime_calibration_rate(&mpitime_recorder.calibration, jumped)};
 }
 
@@ -41,6 +43,9 @@ void mpitime_measure(uint64_t clock, struct mpitime_result *result, struct mpiti
     const struct mpitime_timer *timer = mpitime_recorder.calibration.timer;
     bool jumped = false;
     struct mpitime_snapshot snapshot = begin_snapshot(own->rank, &jumped);
+    if (!mpitime_gate_check(&result->warnings)) {
+        return;
+    }
     if (mpitime_snapshot_take(&snapshot, &result->profile) != 0) {
         mpitime_profile_free(&result->profile);
         mpitime_warn(&result->warnings, "Not timed: there is no memory for the profile.");
@@ -52,7 +57,9 @@ void mpitime_measure(uint64_t clock, struct mpitime_result *result, struct mpiti
     MPITIME_COPY_TEXT(own->timer, timer->component.name);
     own->steps_back = snapshot.steps_back;
     own->clock_cost =
-        2 * (double)snapshot.most_calls * mpitime_timer_cost(timer, COST_BATCHES) / 1e9;
+        mpitime_timer_counts(timer)
+            ? MPITIME_UNMEASURED
+            : 2 * (double)snapshot.most_calls * mpitime_timer_cost(timer, COST_BATCHES) / 1e9;
     mpitime_snapshot_divide_life(&snapshot, clock, own);
     mpitime_roster_read_names();
     mpitime_snapshot_threads(&snapshot, own->wall, &result->threads);

@@ -1,5 +1,6 @@
 /* The names of regions. */
 #include "opal/record/names.h"
+#include "opal/mca/timer/base/counting.h"
 #include "opal/record/recorder.h"
 #include "opal/threads/threads.h"
 
@@ -117,7 +118,9 @@ uint32_t mpitime_name_add(const char *text, enum mpitime_kind kind, unsigned fla
         /* Start-up and shutdown are phases of the report, which can't do without them. */
         bool optional = kind != MPITIME_KIND_RUNTIME &&
                         !(flags & (MPITIME_NAME_LIFECYCLE | MPITIME_NAME_GRAFT));
-        key = add(text, kind, optional && is_excluded(text));
+        /* Their instructions are not counted, though. */
+        bool uncounted = !optional && !(flags & MPITIME_NAME_GRAFT) && mpitime_counting_timer;
+        key = add(text, kind, uncounted || (optional && is_excluded(text)));
     }
     if (!key) {
         mpitime_recorder_note_limit(limit);

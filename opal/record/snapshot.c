@@ -1,5 +1,6 @@
 /* Turns a journal's lanes into a profile. */
 #include "opal/record/snapshot.h"
+#include "opal/profile/unit.h"
 #include "opal/threads/demangle.h"
 
 #include <stdlib.h>
@@ -62,11 +63,21 @@ static int copy_nodes(mpitime_view journal, const struct mpitime_lane *lane, str
     return 0;
 }
 
+static bool counts(mpitime_view journal)
+{
+    return strcmp(journal->unit, MPITIME_UNIT_INSTRUCTIONS) == 0;
+}
+
 int64_t mpitime_snapshot_open_ticks(const struct mpitime_snapshot *snapshot,
                                     const struct mpitime_lane *lane, uint64_t start)
 {
     /* The lane's starts allow for the pauses that it has seen. */
     int64_t ticks = (int64_t)(snapshot->now + lane->pause.total - start);
+    if (counts(snapshot->journal) && lane != snapshot->own_lane) { /* as far as it is known to be */
+        uint32_t innermost = MPITIME_ACQUIRE(lane->current);
+        ticks =
+            (int64_t)(MPITIME_PEEK(mpitime_view_node(snapshot->journal, innermost)->start) - start);
+    }
     return ticks > 0 ? ticks : snapshot->journal->pause.paused ? -1 : 0;
 }
 
@@ -100,13 +111,16 @@ static void count_open_calls(const struct mpitime_snapshot *snapshot,
 }
 
 /* Works out what each entry's time means to its parent, to its top-level region and to the lane. */
-static void sum_up(struct copy *copy)
+static void sum_up(struct copy *copy, bool mpi_is_apart)
 {
     struct entry *root = &copy->entries[0];
     for (struct entry *entry = root + 1; entry < root + copy->count; entry++) {
         struct entry *parent = &copy->entries[entry->parent];
         bool is_user = mpitime_key_kind(entry->key) == MPITIME_KIND_USER;
-        parent->children += entry->total - (is_user ? MPITIME_MIN(entry->extra, entry->total) : 0);
+        if (!mpi_is_apart || mpitime_key_kind(entry->key) != MPITIME_KIND_MPI) {
+            parent->children +=
+                entry->total - (is_user ? MPITIME_MIN(entry->extra, entry->total) : 0);
+        }
         bool is_mpi = !is_user && mpitime_key_kind(entry->key) != MPITIME_KIND_LOCK;
         entry->within_mpi = parent->within_mpi || is_mpi;
         if (!is_mpi || parent->within_mpi) {
@@ -224,7 +238,7 @@ static int add_lane(const struct mpitime_lane *lane, struct mpitime_snapshot *sn
         return ENOMEM;
     }
     count_open_calls(snapshot, lane, &copy);
-    sum_up(&copy);
+    sum_up(&copy, counts(snapshot->journal));
 
     /* MPI calls in the excess row are missing from the regions that made them. */
     bool with_work = lane->called_init && entry_at(&copy, lane->excess[1].node)->calls == 0;

@@ -11,6 +11,8 @@ struct mpitime_snapshot {
     int rank;     /* for the figures */
     double rate;  /* ticks a second */
     uint64_t now; /* as by mpitime_recorder_now(); calls that are open count up to then */
+    const struct mpitime_lane
+        *own_lane; /* the caller's; in instructions, `now` is this one's alone */
 
     /* What it finds besides the regions. */
     double mpi;          /* seconds in MPI calls on the thread that called MPI_Init, between it and

@@ -1,5 +1,6 @@
 /* Chooses the rows of the text: the heaviest regions that fit on a screen, with the rest folded. */
 #include "opal/report/rows.h"
+#include "opal/profile/unit.h"
 #include "opal/util/number.h"
 
 #include <stdlib.h>
@@ -114,7 +115,7 @@ static int choose_rows(struct mpitime_rows *table)
         order[path] = path;
     }
     qsort_r(order, count, sizeof *order, by_slowest_rank, table);
-    double wall = table->result->job.wall;
+    double wall = table->whole;
     uint32_t steps = 0;
     for (uint32_t path = 0; path < count; path++) {
         steps += is_step(table, path);
@@ -178,6 +179,7 @@ int mpitime_rows_choose(struct mpitime_rows *table, const struct mpitime_result 
     *table = (struct mpitime_rows){.result = result,
                                    .tree = &result->profile.tree,
                                    .regions = result->profile.regions.at,
+                                   .whole = mpitime_result_whole(result),
                                    .many_ranks = result->job.ranks > 1};
     if (table->tree->path_count == 0) {
         return 0;

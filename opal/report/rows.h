@@ -31,6 +31,7 @@ struct mpitime_rows {
         rows[2 * MPITIME_MOST_ROWS + 1]; /* each chosen row, and the top, may have a fold */
     size_t row_count;
     size_t timed_ranks;
+    double whole; /* of which each row has a share */
     bool many_ranks, any_bytes;
 };
 

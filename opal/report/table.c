@@ -1,4 +1,5 @@
 /* Prints the table of regions. */
+#include "opal/profile/unit.h"
 #include "opal/report/counters.h"
 #include "opal/report/render.h"
 #include "opal/report/rows.h"
@@ -48,14 +49,18 @@ static bool is_lower_bound(const struct mpitime_rows *table, uint32_t path)
     return false;
 }
 
-static void add_thread_note(struct mpitime_buffer *note, const struct mpitime_figures *figures,
-                            bool is_wait)
+static void add_thread_note(struct mpitime_buffer *note, const struct mpitime_rows *table,
+                            uint32_t path)
 {
+    const struct mpitime_job *job = &table->result->job;
+    const struct mpitime_figures *figures = &table->regions[path];
+    bool is_wait = mpitime_tree_kind(table->tree, path) == MPITIME_KIND_LOCK;
     double per_rank = figures->thread_time / (double)MPITIME_MAX(figures->ranks, 1);
     if (per_rank <= 1.01 * figures->time.mean + 1e-8) {
         return;
     }
-    mpitime_buffer_printf(note, "; thread time %s", mpitime_word_seconds(per_rank).text);
+    mpitime_buffer_printf(note, "; %s %s", mpitime_job_counts(job) ? "all threads" : "thread time",
+                          mpitime_word_figure(job, per_rank).text);
     /* With teams of different sizes, there is no one mean to compare with. */
     if (!is_wait && figures->lanes > figures->ranks && figures->lanes % figures->ranks == 0) {
         uint64_t team = figures->lanes / figures->ranks;
@@ -74,9 +79,9 @@ static void note_of(const struct mpitime_rows *table, uint32_t path, char *note,
         mpitime_buffer_printf(&parts, "; %" PRIu64 " of %d ranks", figures->ranks,
                               table->result->job.ranks);
     }
-    add_thread_note(&parts, figures, mpitime_tree_kind(table->tree, path) == MPITIME_KIND_LOCK);
+    add_thread_note(&parts, table, path);
     if (parts.length == 0 && table->many_ranks && mpitime_is_measured(efficiency.parallel) &&
-        figures->time.max >= MPITIME_LEAST_SHARE * table->result->job.wall) {
+        figures->time.max >= MPITIME_LEAST_SHARE * table->whole) {
         mpitime_buffer_printf(&parts, "; efficiency %s",
                               mpitime_word_percent(efficiency.parallel).text);
     }
@@ -116,9 +121,11 @@ static void fill_line(const struct mpitime_rows *table, const struct mpitime_row
         line->name = *line->name ? line->name : "\"\"";
         note_of(table, row->path, line->words[1], sizeof line->words[1]);
         line->cells[CALLS] = mpitime_word_count(figures->calls);
-        line->cells[SECOND] = mpitime_word_seconds(many ? time->min : figures->self.mean);
-        line->cells[THIRD] = mpitime_word_seconds(many ? time->max : figures->shortest);
-        line->cells[FOURTH] = mpitime_word_seconds(figures->longest);
+        line->cells[SECOND] =
+            mpitime_word_figure(&table->result->job, many ? time->min : figures->self.mean);
+        line->cells[THIRD] =
+            mpitime_word_figure(&table->result->job, many ? time->max : figures->shortest);
+        line->cells[FOURTH] = mpitime_word_figure(&table->result->job, figures->longest);
         if (many) {
             snprintf(line->cells[FOURTH].text, sizeof line->cells[FOURTH].text, "rank %d",
                      time->max_rank);
@@ -127,11 +134,15 @@ static void fill_line(const struct mpitime_rows *table, const struct mpitime_row
             line->cells[SENT] = mpitime_word_bytes(figures->bytes);
         }
     }
-    line->cells[TIME] = mpitime_word_seconds(seconds);
-    if (table->result->job.wall > 0) {
+    line->cells[TIME] = mpitime_word_figure(&table->result->job, seconds);
+    line->cells[SHARE] = (struct mpitime_word){"-"};
+    bool in_whole = !mpitime_job_counts(&table->result->job) ||
+                    (row->path != MPITIME_NONE &&
+                     mpitime_tree_kind(table->tree, row->path) == MPITIME_KIND_USER);
+    if (table->whole > 0 && in_whole) {
         line->cells[SHARE] = mpitime_word_percent(
             (row->path == MPITIME_NONE ? seconds : mpitime_rows_mean(table, row->path)) /
-            table->result->job.wall);
+            table->whole);
     }
 }
 

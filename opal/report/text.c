@@ -1,4 +1,5 @@
 /* A result as text: the verdict, then the evidence, then the warnings. */
+#include "opal/profile/unit.h"
 #include "opal/report/placement.h"
 #include "opal/report/render.h"
 #include "opal/report/threads.h"
@@ -102,7 +103,7 @@ static void add_phases(struct mpitime_buffer *out, const struct mpitime_job *job
     for (int phase = 0; phase < MPITIME_PHASE_COUNT; phase++) {
         longest = MPITIME_MAX(longest, job->phases[phase]);
     }
-    if (longest <= 0 || job->wall <= 0) {
+    if (longest <= 0 || job->wall <= 0 || mpitime_job_counts(job)) { /* valgrind's seconds */
         return;
     }
     mpitime_buffer_text(out, "\n");

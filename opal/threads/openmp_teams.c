@@ -5,6 +5,7 @@
  * its share of the work, since tasks may still run at the team's last barrier, and it does nothing
  * else until its next team.
  */
+#include "opal/record/gate.h"
 #include "opal/record/names.h"
 #include "opal/record/region.h"
 #include "opal/threads/stand_in.h"
@@ -44,11 +45,13 @@ static uint32_t graft_for(struct mpitime_lane *lane)
     }
     if (lane->forked_at != lane->current) {
         char name[sizeof MPITIME_GRAFT_PREFIX + 16];
+        mpitime_gate_enter(&mpitime_gate_rough);
         snprintf(name, sizeof name, MPITIME_GRAFT_PREFIX "%u", lane->current);
         uint32_t key =
             mpitime_name_key(name, MPITIME_KIND_USER, MPITIME_NAME_GRAFT | MPITIME_NAME_SCOPED);
         lane->fork_key = key == mpitime_name_excess(MPITIME_KIND_USER) ? 0 : key;
         lane->forked_at = lane->current;
+        mpitime_gate_leave(&mpitime_gate_rough);
     }
     return lane->fork_key;
 }

@@ -82,8 +82,6 @@ load common
     job 125 mpitime --timer
     says 'needs a value'
     job 125 mpitime
-    job 125 mpitime diff a b
-    says 'reserved'
     job 125 mpirun -n 3 mpitime --timer sundial touch ran
     says_times 1 sundial
     [[ ! -e ran ]]
@@ -192,7 +190,7 @@ load common
     mpitime info --json >all.json
     holds all.json '[.timers[].name] | contains(["tsc", "cntvct", "posix", "gettimeofday"])'
     holds all.json '.timers | (map(select(.selected)) | length) == 1 and all(.reason != "")'
-    holds all.json '.timers | map(select(.available)) | all(.rate > 0 and .resolution > 0 and .cost > 0)'
+    holds all.json '.timers | map(select(.available and .name != "callgrind")) | all(.rate > 0 and .resolution > 0 and .cost > 0)'
     holds all.json '.timers | map(select(.available | not)) | length > 0 and all(.rate == null)'
     OMPI_MCA_mpitime_report=line mpitime info --json --timer '^tsc,cntvct' >some.json
     holds some.json '.timers[] | select(.selected) | .name == "posix" and (.rate | near(1e9; 1e4))'

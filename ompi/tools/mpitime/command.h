@@ -14,6 +14,7 @@ enum {
 /* Each takes the words after its name, and returns the exit status. */
 int command_run(char **words);
 int command_report(char **words);
+int command_diff(char **words);
 int command_info(char **words);
 int command_tune(char **words);
 int command_component(char **words);

@@ -54,6 +54,7 @@ int command_help(void)
         "  mpitime [run] [OPTIONS] [--] COMMAND...  time a command, and exit as it does\n"
         "  mpitime report FILE|DIR... [-o FILE]...  show or convert results or journals; [--job "
         "ID]\n"
+        "  mpitime diff OLD NEW [--fail-over 1%]    compare results, or folders of them\n"
         "  mpitime top [--once] [--json]            what ranks on this node are doing; [--job ID]\n"
         "  mpitime save DIR [--job ID]              copy this node's journals into one file in "
         "DIR\n"
@@ -94,15 +95,6 @@ static int print_help(char **words)
     return command_help();
 }
 
-/* Kept back, so that no script comes to rely on their naming a program. */
-static int refuse_reserved(char **words)
-{
-    mpitime_say("%s is reserved for a subcommand. To time a program of that name, use `mpitime run "
-                "%s`.",
-                words[-1], words[-1]);
-    return EXIT_TROUBLE;
-}
-
 int main(int argc, char **argv)
 {
     static const struct {
@@ -115,7 +107,7 @@ int main(int argc, char **argv)
         {"--version", print_version},
         {AGENT_FLAG, command_agent},
         {"help", print_help},
-        {"diff", refuse_reserved},
+        {"diff", command_diff},
         {"top", command_top},
         {"save", command_save},
         {"tune", command_tune},

@@ -2,6 +2,7 @@
 #include "ompi/tools/mpitime/read_result.h"
 #include "ompi/tools/mpitime/read_counters.h"
 #include "ompi/tools/mpitime/read_placement.h"
+#include "opal/profile/unit.h"
 #include "opal/util/file.h"
 
 #include <jansson.h>
@@ -166,7 +167,9 @@ static void read_job(struct reader *reader, const struct place *top)
     struct place predicted = member(&place, "predicted");
     expect(reader, !json_is_true(predicted.value), &predicted, "false for this release to show it");
     expect(reader, json_is_boolean(complete.value), &complete, "true or false");
-    expect(reader, strcmp(text(reader, unit), "s") == 0, &unit, "\"s\"");
+    MPITIME_COPY_TEXT(job->unit, text(reader, unit));
+    expect(reader, strcmp(job->unit, MPITIME_UNIT_SECONDS) == 0 || mpitime_job_counts(job), &unit,
+           "\"s\" or \"instructions\"");
 
     MPITIME_COPY_TEXT(job->id, optional_text(reader, member(&place, "id")));
     MPITIME_COPY_TEXT(job->start, optional_text(reader, member(&place, "start")));

@@ -55,6 +55,18 @@ static int check_rescue(struct mpitime_error *error)
     return status;
 }
 
+/* Counts of instructions and predicted times don't go with what else is measured of the real run.
+ */
+static int check_timer(struct mpitime_error *error)
+{
+    const struct mpitime_component *timer = mpitime_component_select(
+        &mpitime_timer_framework, mpitime_parameter_value(MPITIME_PARAMETER_TIMER), NULL, error);
+    if (timer && timer->only_by_name && *mpitime_parameter_value(MPITIME_PARAMETER_COUNTERS)) {
+        return mpitime_fail(error, EINVAL, "counters can't be read under timer %s", timer->name);
+    }
+    return timer ? 0 : ENOTSUP;
+}
+
 static int read_stall(const char *given, bool inner, double *seconds, struct mpitime_error *error)
 {
     bool quiet = strcmp(mpitime_parameter_value(MPITIME_PARAMETER_REPORT), "none") == 0;
@@ -81,9 +93,7 @@ static int check_settings(struct supervision *job, const char *stall, bool inner
     struct mpitime_error error;
     if (mpitime_parameters_check(&error) != 0 ||
         mpitime_counter_check(mpitime_parameter_value(MPITIME_PARAMETER_COUNTERS), &error) != 0 ||
-        !mpitime_component_select(&mpitime_timer_framework,
-                                  mpitime_parameter_value(MPITIME_PARAMETER_TIMER), NULL, &error) ||
-        read_stall(stall, inner, &job->stall, &error) != 0 ||
+        check_timer(&error) != 0 || read_stall(stall, inner, &job->stall, &error) != 0 ||
         check_outputs(&plain->job, with_rank_zero, &error) != 0 ||
         (with_rank_zero && check_rescue(&error) != 0)) {
         /* Rank 0 most likely has the same to say, and then the launcher ends the others. */

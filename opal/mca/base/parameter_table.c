@@ -16,7 +16,8 @@ const struct mpitime_parameter mpitime_parameters[MPITIME_PARAMETER_COUNT] = {
             .type = MPITIME_TYPE_COMPONENTS,
             .framework = &mpitime_timer_framework,
             .fallback = "",
-            .help = "timers to choose from: tsc, a list tsc,posix, or exclusions ^tsc",
+            .help = "timers to choose from: tsc, a list tsc,posix, or exclusions ^tsc; callgrind "
+                    "counts instructions",
             .flag = {.name = "timer", .argument = "LIST"},
         },
     [MPITIME_PARAMETER_REPORT] =
