@@ -1,5 +1,5 @@
 # Jobs that still run: top, and the stall notice.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2034,SC2154
 load common
 load endings
 

@@ -1,5 +1,5 @@
 # Reports of jobs that die, by the command and afterwards.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2034,SC2154
 load common
 load endings
 

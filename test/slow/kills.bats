@@ -1,5 +1,5 @@
 # Kills at random moments, and journals with random damage. SEED and KILLS change the draw.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2034,SC2154
 load ../jobs/common
 load ../jobs/endings
 

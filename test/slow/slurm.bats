@@ -31,7 +31,7 @@ END
 # is some other address than 127.0.0.1.
 setup_file() {
     command -v slurmd >/dev/null || skip "needs Slurm"
-    ((EUID == 0)) && unshare --net --uts --pid --fork --mount-proc true || skip "needs root, and namespaces"
+    unshare --net --uts --pid --fork --mount-proc true || skip "needs root, and namespaces"
     local folder=$BATS_FILE_TMPDIR
     mkdir "$folder/state" "$folder/spool"
     write_configuration "$folder" >"$folder/slurm.conf"
