@@ -11,24 +11,15 @@ static int64_t age_of(mpitime_view journal, uint64_t ticks, uint64_t pauses)
     return (int64_t)(ticks - pauses - journal->origin.ticks);
 }
 
-/* Fills `open` by depth, from the root on. Returns the depth of the innermost. */
-static size_t list_open(mpitime_view journal, const struct mpitime_lane *lane,
-                        const struct mpitime_node **open)
-{
-    open[0] = mpitime_view_node(journal, lane->root);
-    MPITIME_EACH_OPEN_NODE (node, journal, lane) {
-        open[node->depth] = node;
-    }
-    return mpitime_view_node(journal, lane->current)->depth;
-}
-
 /* The lane has lived until its last call began; until that ended, if it has, which took no less
  * than its shortest; and long enough for each open call to hold the calls that were made in it. */
 static int64_t least_age(mpitime_view journal, const struct mpitime_lane *lane)
 {
     const struct mpitime_node *open[MPITIME_MOST_LEVELS + 1] = {0};
     uint64_t within[MPITIME_MOST_LEVELS + 1] = {0};
-    size_t depth = list_open(journal, lane, open);
+    MPITIME_EACH_OPEN_NODE (node, journal, lane) {
+        open[node->depth] = node;
+    }
     bool has_paused = journal->pause.paused || journal->pause.total > 0;
     int64_t age = 0;
     MPITIME_EACH_NODE (node, journal, lane) {
@@ -43,9 +34,9 @@ static int64_t least_age(mpitime_view journal, const struct mpitime_lane *lane)
             age = MPITIME_MAX(age, age_of(journal, end, lane->pause.total));
         }
     }
-    for (size_t level = 1; level <= depth; level++) {
+    MPITIME_EACH_OPEN_NODE (node, journal, lane) {
         uint64_t end =
-            open[level]->start + within[level] - MPITIME_MIN(within[level], open[level]->total);
+            node->start + within[node->depth] - MPITIME_MIN(within[node->depth], node->total);
         age = MPITIME_MAX(age, age_of(journal, end, lane->pause.total));
     }
     return age;
