@@ -11,6 +11,7 @@
 #define MPITIME_H
 
 #include <errno.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifndef MPITIME_DISABLE
@@ -45,11 +46,36 @@ extern "C" {
         }                                                                                          \
     } while (0)
 
+/* The loop `for (init; condition; step)`, to be followed by its body. It is just that, unless the
+ * timer is `virtual`. Then its iterations are timed until there are `iterations` samples, or at
+ * least 10 whose mean has a relative standard error below `threshold`; a negative value turns
+ * either rule off. From then on, also in later visits, the body is skipped and the mean is charged
+ * to the clock, so THE PROGRAM'S RESULTS ARE WRONG. `step` and `condition` still run.
+ *
+ * The body must not call MPI or leave the loop, and `condition` must not depend on it. A site is
+ * its file, line and `tag`, a string that may be made at run time. A global site also counts the
+ * other ranks' samples, as of the last collective of all ranks. See docs/prediction.md. */
+#define MPITIME_SAMPLE_LOCAL(init, condition, step, iterations, threshold)                         \
+    MPITIME_SAMPLE_(0, init, condition, step, iterations, threshold, "", __COUNTER__)
+#define MPITIME_SAMPLE_GLOBAL(init, condition, step, iterations, threshold)                        \
+    MPITIME_SAMPLE_(1, init, condition, step, iterations, threshold, "", __COUNTER__)
+#define MPITIME_SAMPLE_LOCAL_TAG(init, condition, step, iterations, threshold, tag)                \
+    MPITIME_SAMPLE_(0, init, condition, step, iterations, threshold, tag, __COUNTER__)
+#define MPITIME_SAMPLE_GLOBAL_TAG(init, condition, step, iterations, threshold, tag)               \
+    MPITIME_SAMPLE_(1, init, condition, step, iterations, threshold, tag, __COUNTER__)
+
+/* To be followed by a block. Under the virtual timer that is skipped, and `seconds` of compute are
+ * charged in its place. Under any other it runs. */
+#define MPITIME_SAMPLE_DELAY(seconds)                                                              \
+    if (mpitime_delay_(__FILE__, __LINE__, seconds)) {                                             \
+    } else
+
 /* A region whose name is made at run time. The name is copied; a null name is ignored. */
 void mpitime_begin(const char *name);
 void mpitime_end(const char *name);
 
-/* Seconds since the library was loaded. Never runs backwards, and works when mpitime is off. */
+/* Seconds since the library was loaded. Never runs backwards, and works when mpitime is off. Under
+ * the virtual timer it is virtual. */
 double mpitime_wtime(void);
 
 /* Sets a parameter, named with or without "mpitime_". The environment and the command's flags are
@@ -117,6 +143,59 @@ static inline void mpitime_scope_close_(struct mpitime_site *const *site)
                    unused)) struct mpitime_site *const mpitime_scope_##number =                    \
         mpitime_scope_open_(&mpitime_site_##number)
 
+struct mpitime_visit;
+
+/* The first gives null if all iterations are to run; the second, whether the next one is. */
+struct mpitime_visit *mpitime_site_sample_begin(const char *file, int line, const char *tag,
+                                                int global, int64_t iterations, double threshold);
+int mpitime_site_sample_next(struct mpitime_visit *visit);
+void mpitime_site_sample_end(struct mpitime_visit *visit, int completed);
+int mpitime_site_delay(const char *file, int line, double seconds);
+
+/* Its address never leaves the caller, so that the compiler can keep it in registers. */
+struct mpitime_loop_ {
+    struct mpitime_visit *visit;
+    int pending, completed;
+};
+
+static inline struct mpitime_loop_ mpitime_loop_open_(const char *file, int line, const char *tag,
+                                                      int global, int64_t iterations,
+                                                      double threshold)
+{
+    struct mpitime_loop_ loop = {NULL, 1, 0};
+    if (MPITIME_IS_ON_()) {
+        loop.visit = mpitime_site_sample_begin(file, line, tag, global, iterations, threshold);
+    }
+    return loop;
+}
+
+static inline void mpitime_loop_close_(const struct mpitime_loop_ *loop)
+{
+    if (loop->visit) {
+        mpitime_site_sample_end(loop->visit, loop->completed);
+    }
+}
+
+static inline int mpitime_delay_(const char *file, int line, double seconds)
+{
+    return MPITIME_IS_ON_() && mpitime_site_delay(file, line, seconds);
+}
+
+/* The outer loop runs once, and only holds the variable. `break` and `continue` go to the inner. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `init` may be a declaration */
+#define MPITIME_SAMPLE_(global, init, condition, step, iterations, threshold, tag, number)         \
+    MPITIME_LOOP_(global, init, condition, step, iterations, threshold, tag, number)
+#define MPITIME_LOOP_(global, init, condition, step, iterations, threshold, tag, number)           \
+    for (__attribute__((                                                                           \
+             cleanup(mpitime_loop_close_))) struct mpitime_loop_ mpitime_loop_##number =           \
+             mpitime_loop_open_(__FILE__, __LINE__, tag, global, iterations, threshold);           \
+         mpitime_loop_##number.pending; mpitime_loop_##number.pending = 0)                         \
+        for (init; (condition) || (mpitime_loop_##number.completed = 1, 0); step)                  \
+            if (mpitime_loop_##number.visit &&                                                     \
+                !mpitime_site_sample_next(mpitime_loop_##number.visit)) {                          \
+            } else
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 #ifdef __cplusplus
 }
 #endif
@@ -130,6 +209,17 @@ static inline void mpitime_scope_close_(struct mpitime_site *const *site)
 #define MPITIME_SCOPE(name) ((void)sizeof("" name))
 #define MPITIME_PHASE(name) ((void)sizeof("" name))
 #define MPITIME_PHASE_END() ((void)0)
+
+#define MPITIME_SAMPLE_LOCAL(init, condition, step, iterations, threshold)                         \
+    MPITIME_SAMPLE_LOCAL_TAG (init, condition, step, iterations, threshold, "")
+#define MPITIME_SAMPLE_LOCAL_TAG(init, condition, step, iterations, threshold, tag)                \
+    for (init; (void)sizeof(iterations), (void)sizeof(threshold), (void)sizeof(tag), (condition);  \
+         step)
+#define MPITIME_SAMPLE_GLOBAL MPITIME_SAMPLE_LOCAL
+#define MPITIME_SAMPLE_GLOBAL_TAG MPITIME_SAMPLE_LOCAL_TAG
+#define MPITIME_SAMPLE_DELAY(seconds)                                                              \
+    if ((void)sizeof(seconds), 0) {                                                                \
+    } else
 
 static inline void mpitime_begin(const char *name)
 {

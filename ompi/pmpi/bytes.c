@@ -27,7 +27,7 @@ void mpitime_bytes_start(void)
     }
 }
 
-static int out_degree(MPI_Comm comm, int topology)
+int mpitime_bytes_out_degree(MPI_Comm comm, int topology)
 {
     int degree = 0;
     int unused = 0;
@@ -47,7 +47,7 @@ uint64_t mpitime_bytes_to_neighbours(MPI_Comm comm, int count, const int *counts
 {
     int topology = MPI_UNDEFINED;
     PMPI_Topo_test(comm, &topology);
-    int degree = out_degree(comm, topology);
+    int degree = mpitime_bytes_out_degree(comm, topology);
     int sides[2] = {0, 0};
     uint64_t bytes = 0;
     for (int i = 0; i < degree; i++) {

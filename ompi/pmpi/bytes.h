@@ -29,6 +29,9 @@ void mpitime_bytes_start(void);
 
 uint64_t mpitime_bytes_type_size(MPI_Datatype type);
 
+/* The number of neighbours that this rank sends to. `topology` is what MPI_Topo_test says. */
+int mpitime_bytes_out_degree(MPI_Comm comm, int topology);
+
 /* The blocks that go to a topology's neighbours, and not off its edge. Each has `counts[i]` or else
  * `count` items, of `types[i]` or else `type`. */
 uint64_t mpitime_bytes_to_neighbours(MPI_Comm comm, int count, const int *counts, MPI_Datatype type,

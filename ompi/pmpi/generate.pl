@@ -1,11 +1,17 @@
 #!/usr/bin/env perl
-# Writes C from calls.table: the list of calls, the entry library's stubs, or the wrappers.
+# Writes C from calls.table: the list of calls, the entry library's stubs, the wrappers, or the
+# layer that lies behind them under the virtual timer.
 use strict;
 use warnings;
 
-my %writers = (list => \&write_list, stubs => \&write_stubs, wrappers => \&write_wrappers);
+my %writers = (
+    list     => \&write_list,
+    stubs    => \&write_stubs,
+    wrappers => \&write_wrappers,
+    layer    => \&write_layer,
+);
 my ($part, $table) = @ARGV;
-die "usage: generate.pl list|stubs|wrappers TABLE\n" unless defined $table && $writers{$part};
+die "usage: generate.pl list|stubs|wrappers|layer TABLE\n" unless defined $table && $writers{$part};
 
 my %type_of;
 my @calls;
@@ -30,6 +36,17 @@ sub read_call_line {
     }
 }
 
+sub read_virtual_line {
+    my ($names, $before, $after) = split /\s*\|\s*/, shift;
+    die "$table:$.: expected 'calls | what they do'\n" unless defined $before;
+    for my $pattern (split ' ', $names) {
+        my $expression = $pattern =~ s/\*/.*/r;
+        my @matches = grep { $_->{name} =~ /^$expression$/ } @calls;
+        die "$table:$.: no call is named '$pattern'\n" unless @matches;
+        @$_{qw(before after)} = ($before, $after) for @matches;
+    }
+}
+
 sub read_table {
     open my $file, '<', $table or die "$table: $!\n";
     my $section = '';
@@ -41,6 +58,8 @@ sub read_table {
         } elsif ($section eq 'parameters') {
             my ($type, $names) = split /:/, $line;
             $type_of{$_} = $type for split ' ', $names;
+        } elsif ($section eq 'virtual') {
+            read_virtual_line($line);
         } else {
             read_call_line($line, $section eq 'by hand');
         }
@@ -63,11 +82,16 @@ sub write_stubs {
     print "\nmpitime_function *mpitime_entry_targets[] = {MPITIME_CALLS(MPITIME_FIRST_TARGET)};\n";
 }
 
+# The name, the parameters as they are declared, and as they are passed on.
+sub spell {
+    my ($call) = @_;
+    my @names = @{ $call->{parameters} };
+    return ($call->{name}, join(', ', map { "$type_of{$_} $_" } @names), join(', ', @names));
+}
+
 sub write_wrapper {
     my ($call) = @_;
-    my $name = $call->{name};
-    my $parameters = join ', ', map { "$type_of{$_} $_" } @{ $call->{parameters} };
-    my $arguments = join ', ', @{ $call->{parameters} };
+    my ($name, $parameters, $arguments) = spell($call);
     print "static int wrap_$name($parameters)\n{\n";
     print "    MPITIME_TIME_CALL($name, ($arguments));\n";
     if ($call->{later}) {
@@ -90,6 +114,37 @@ sub write_wrappers {
         print qq(    {"MPI_$call->{name}", (mpitime_function *)$function, $always},\n);
     }
     print "};\n";
+}
+
+sub write_layer_function {
+    my ($call) = @_;
+    my ($name, $parameters, $arguments) = spell($call);
+    my %has = map { $_ => 1 } @{ $call->{parameters} };
+    my $persistent = $name =~ /_init$/ ? 'true' : 'false';
+    my $status = $has{status} ? 'status' : '&passage.status';
+    my $last = $has{request} ? 'defer(&passage, *request)' : "complete(&passage, $status)";
+    print "static int layer_$name($parameters)\n{\n    MPITIME_PASSAGE();\n";
+    print "    $call->{before};\n" if $call->{before};
+    print "    status = passage.count > 0 && status == MPI_STATUS_IGNORE ? &passage.status : status;\n"
+      if $has{status};
+    print "    mpitime_passage_begin(&passage, $persistent);\n";
+    print "    int result = MPITIME_BARE($name)($arguments);\n";
+    print "    if (mpitime_passage_end(&passage, result)) {\n";
+    print "        $call->{after};\n" if $call->{after};
+    print "        mpitime_passage_$last;\n    }\n    return result;\n}\n\n";
+}
+
+sub write_layer {
+    my @entries;
+    print qq(#include "ompi/pmpi/bytes.h"\n#include "ompi/predict/layer.h"\n\n);
+    for my $call (@calls) {
+        my $by_hand = ($call->{before} // '') eq 'by hand';
+        next if $call->{by_hand} && !$by_hand;
+        write_layer_function($call) unless $by_hand;
+        my $function = ($by_hand ? 'mpitime_layer_' : 'layer_') . $call->{name};
+        push @entries, "    [MPITIME_CALL_$call->{name}] = (mpitime_function *)$function,\n";
+    }
+    print "mpitime_function *const mpitime_layer[] = {\n", @entries, "};\n";
 }
 
 read_table();

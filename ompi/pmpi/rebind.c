@@ -1,5 +1,4 @@
 /* Reaches the wrappers by rewriting import slots, where exported names can't. */
-#include "ompi/pmpi/counted.h"
 #include "ompi/pmpi/fortran.h"
 #include "ompi/pmpi/wrapper.h"
 #include "opal/util/warnings.h"
@@ -24,13 +23,13 @@ static bool rebind_import(const struct mpitime_import *import, void *context)
         call++;
     }
     void *ours = call < MPITIME_CALL_COUNT ? (void *)rebinding.functions[call] : NULL;
-    if (!ours || ours == (void *)mpitime_counted_bare((enum mpitime_call)call) ||
-        *import->slot == ours || import->defined_here) {
+    if (!ours || ours == (void *)mpitime_bare_calls[call] || *import->slot == ours ||
+        import->defined_here) {
         return false;
     }
     /* A slot that leads elsewhere belongs to a serial stand-in for MPI. */
     const void *target = profiling ? NULL : mpitime_import_target(import);
-    if (!target || target == (void *)mpitime_counted_bare((enum mpitime_call)call)) {
+    if (!target || target == (void *)mpitime_bare_calls[call]) {
         pass->missed |= !pass->write || mpitime_object_write(import->slot, ours) != 0;
     }
     return false;

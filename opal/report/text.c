@@ -1,6 +1,7 @@
 /* A result as text: the verdict, then the evidence, then the warnings. */
 #include "opal/profile/unit.h"
 #include "opal/report/placement.h"
+#include "opal/report/prediction.h"
 #include "opal/report/render.h"
 #include "opal/report/threads.h"
 #include "opal/util/display.h"
@@ -55,7 +56,9 @@ void mpitime_render_line(struct mpitime_buffer *out, const struct mpitime_result
     struct mpitime_buffer facts = {0};
     struct mpitime_efficiency efficiency = mpitime_work_efficiency(&result->job.work);
     add_size(&facts, result);
-    if (mpitime_is_measured(efficiency.parallel)) {
+    if (mpitime_is_predicted(&result->prediction)) {
+        mpitime_buffer_text(&facts, " predicted; output not valid");
+    } else if (mpitime_is_measured(efficiency.parallel)) {
         mpitime_buffer_printf(&facts, "    parallel efficiency %s",
                               mpitime_word_percent(efficiency.parallel).text);
     }
@@ -85,6 +88,7 @@ static void add_heading(struct mpitime_buffer *out, const struct mpitime_result 
         mpitime_display_paragraph(out, "         ", mpitime_buffer_string(&text), MPITIME_COLUMNS);
     }
 
+    mpitime_render_prediction_notice(out, result);
     mpitime_buffer_text(out, "\n");
     if (job->complete) {
         text.length = 0;
@@ -201,6 +205,7 @@ void mpitime_render_text(struct mpitime_buffer *out, const struct mpitime_result
     mpitime_render_placement(out, result);
     mpitime_render_table(out, result);
     mpitime_render_threads(out, result);
+    mpitime_render_prediction_sites(out, result);
     for (size_t i = 0; i < result->job.advice_count; i++) {
         add_advice(out, &result->job.advice[i]);
     }

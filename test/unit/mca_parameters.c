@@ -158,6 +158,28 @@ TEST(a_bad_value_names_its_origin_and_the_good_ones)
     assert_int_equal(mpitime_parameter_check(MPITIME_PARAMETER_LABEL, pairs, &error), 0);
 }
 
+TEST(a_number_is_decimal_and_within_its_range)
+{
+    static const char *const bad[] = {"",    ".",   "0",    "-2",  "1001", "1,5",   "2x",    "1e",
+                                      "1e+", "inf", "0x10", "nan", "1e 1", "1e999", "1e-999"};
+    static const struct {
+        const char *text;
+        double value;
+    } good[] = {{"2", 2}, {".5", 0.5}, {"3.", 3}, {"1e3", 1000}, {"0.001", 0.001}, {"25E-2", 0.25}};
+    struct mpitime_error error;
+    for (size_t i = 0; i < MPITIME_COUNT(bad); i++) {
+        mpitime_parameter_assign(MPITIME_PARAMETER_VIRTUAL_SPEED, bad[i], MPITIME_SOURCE_FLAG, "");
+        assert_int_equal(mpitime_parameters_check(&error), EINVAL);
+        assert_contains(error.text, "is not a number from 0.001 to 1000");
+    }
+    for (size_t i = 0; i < MPITIME_COUNT(good); i++) {
+        mpitime_parameter_assign(MPITIME_PARAMETER_VIRTUAL_SPEED, good[i].text, MPITIME_SOURCE_FLAG,
+                                 "");
+        assert_int_equal(mpitime_parameters_check(&error), 0);
+        assert_true(mpitime_parameter_number(MPITIME_PARAMETER_VIRTUAL_SPEED) == good[i].value);
+    }
+}
+
 TEST(a_bad_value_that_is_overridden_is_no_error)
 {
     struct mpitime_error error;

@@ -156,6 +156,54 @@ static int check_pairs(const char *value, struct mpitime_error *why)
     return status;
 }
 
+/* Not strtod(), which follows the program's locale. Returns -1 unless all of `text` is a decimal
+ * number without a sign, and of a size that can't overflow. */
+static double number_of(const char *text)
+{
+    enum {
+        MOST_DIGITS = 40
+    };
+    static const char digits[] = "0123456789";
+    size_t whole = strspn(text, digits);
+    size_t decimals = text[whole] == '.' ? strspn(text + whole + 1, digits) : 0;
+    const char *end = text + whole + (text[whole] == '.') + decimals;
+    char *rest = (char *)end;
+    long exponent = 0;
+    if ((*end == 'e' || *end == 'E') && end[1] && strchr("+-0123456789", end[1])) {
+        exponent = strtol(end + 1, &rest, 10);
+    }
+    if (*rest || whole + decimals == 0 || whole + decimals > MOST_DIGITS ||
+        exponent > MOST_DIGITS || exponent < -MOST_DIGITS) {
+        return -1;
+    }
+    double value = 0;
+    for (; text < end; text++) {
+        value = *text == '.' ? value : 10 * value + (*text - '0');
+    }
+    exponent -= (long)decimals;
+    double scale = 1;
+    for (long i = 0; i < labs(exponent); i++) {
+        scale *= 10;
+    }
+    return exponent < 0 ? value / scale : value * scale;
+}
+
+double mpitime_parameter_number(enum mpitime_parameter_id id)
+{
+    return number_of(mpitime_parameter_value(id));
+}
+
+static int check_number(const struct mpitime_parameter *parameter, const char *value,
+                        struct mpitime_error *why)
+{
+    double number = number_of(value);
+    if (number < number_of(parameter->least) || number > number_of(parameter->most)) {
+        return mpitime_fail(why, EINVAL, "'%.100s' is not a number from %s to %s", value,
+                            parameter->least, parameter->most);
+    }
+    return 0;
+}
+
 static int check_type(const struct mpitime_parameter *parameter, struct mpitime_setting setting,
                       struct mpitime_error *why)
 {
@@ -171,6 +219,8 @@ static int check_type(const struct mpitime_parameter *parameter, struct mpitime_
         return mpitime_component_check(parameter->framework, value, from_file, why);
     case MPITIME_TYPE_PAIRS:
         return check_pairs(value, why);
+    case MPITIME_TYPE_NUMBER:
+        return check_number(parameter, value, why);
     case MPITIME_TYPE_TEXT:
     case MPITIME_TYPE_LIST:
         break;

@@ -1,0 +1,120 @@
+/* Decides which objects get virtual time, and rebinds them.
+ *
+ * It goes by object, not by thread: MPI reads clocks on the program's own thread, and its timeouts
+ * must stay real.
+ */
+#include "opal/intercept/clocks.h"
+#include "opal/util/warnings.h"
+
+#include <dlfcn.h>
+
+/* These keep real time, and so does all that they need... */
+static const char *const runtime[] = {
+#ifdef MPITIME_MPI_SONAME
+    MPITIME_MPI_SONAME,
+#endif
+    "libmpi.",          "libmpich.", "libopen-",   "mca_",  "libmca_",
+    "libpmix",          "libevent",  "libmpitime", "libc.", NULL};
+
+/* ...but for these, which hold the clocks of a language: std::chrono, system_clock, omp_get_wtime.
+ */
+static const char *const languages[] = {"libstdc++.", "libc++.", "libgfortran.",
+                                        "libgomp.",   "libomp.", NULL};
+
+static void add_needs(const struct link_map *object, struct mpitime_buffer *needed)
+{
+    uintptr_t names = 0;
+    for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+        names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
+    }
+    names += names && names < object->l_addr ? object->l_addr : 0;
+    for (const ElfW(Dyn) *entry = object->l_ld; names && entry->d_tag != DT_NULL; entry++) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        const char *name = (const char *)(names + entry->d_un.d_val);
+        if (entry->d_tag == DT_NEEDED && !mpitime_strings_contain(needed, name)) {
+            mpitime_strings_add(needed, name);
+        }
+    }
+}
+
+static bool keeps_real_time(const struct link_map *object, const struct mpitime_buffer *needed)
+{
+    return mpitime_object_is_named(object, runtime) ||
+           (!mpitime_object_is_named(object, languages) &&
+            mpitime_strings_contain(needed, mpitime_object_name(object)));
+}
+
+static void find_needs(struct mpitime_buffer *needed)
+{
+    for (size_t known = SIZE_MAX; known != needed->length;) {
+        known = needed->length;
+        for (const struct link_map *object = mpitime_object_first(); object;
+             object = object->l_next) {
+            if (keeps_real_time(object, needed)) {
+                add_needs(object, needed);
+            }
+        }
+    }
+}
+
+static const struct mpitime_stand_in *stand_in_for(const char *name)
+{
+    const struct mpitime_stand_in *tables[] = {mpitime_clock_stand_ins, mpitime_deadline_stand_ins};
+    for (size_t i = 0; i < MPITIME_COUNT(tables); i++) {
+        for (const struct mpitime_stand_in *stand_in = tables[i]; stand_in->name; stand_in++) {
+            if (*name == *stand_in->name && strcmp(name, stand_in->name) == 0) {
+                return stand_in;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* A program that takes a function's address has an entry for it which leads back to its slot. */
+static void *target_of(const struct mpitime_import *import)
+{
+    void *target = mpitime_import_target(import);
+    target = target ? target : dlsym(RTLD_DEFAULT, import->name);
+    return target && mpitime_object_at(target) == mpitime_object_first()
+               ? dlsym(RTLD_NEXT, import->name)
+               : target;
+}
+
+static bool rebind_import(const struct mpitime_import *import, void *missed)
+{
+    const struct mpitime_stand_in *stand_in = stand_in_for(import->name);
+    if (!stand_in || import->defined_here || !*import->slot /* a weak reference to nothing */) {
+        return false;
+    }
+    if (stand_in->next && !*stand_in->next) {
+        *stand_in->next = target_of(import);
+    }
+    *(bool *)missed |= (stand_in->next && !*stand_in->next) ||
+                       mpitime_object_write(import->slot, stand_in->function) != 0;
+    return false;
+}
+
+void mpitime_clocks_intercept(uint64_t step, struct mpitime_buffer *warnings)
+{
+    struct mpitime_buffer needed = {0};
+    find_needs(&needed);
+    mpitime_clocks_start(step);
+    const struct link_map *own = mpitime_object_at(runtime);
+    for (const struct link_map *object = mpitime_object_first(); object; object = object->l_next) {
+        /* Linked into the program, we would be rebinding our own reference clock. */
+        bool missed = object == own && !*object->l_name;
+        if (object != own && !keeps_real_time(object, &needed)) {
+            missed = needed.error;
+            if (!missed) {
+                mpitime_imports_visit(object, "", rebind_import, &missed);
+            }
+        }
+        if (missed) {
+            mpitime_warn(warnings,
+                         "The clocks and sleeps of %s could not be rebound, and are real.",
+                         *object->l_name ? mpitime_object_name(object) : "the program");
+        }
+    }
+    mpitime_buffer_free(&needed);
+    dlerror();
+}

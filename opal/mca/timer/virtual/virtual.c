@@ -1,0 +1,15 @@
+/* The best real timer, plus the time that was charged in place of being spent. */
+#include "opal/mca/timer/timer.h"
+#include "opal/predict/clock.h"
+
+static double stated_rate(void)
+{
+    return 1e9;
+}
+
+const struct mpitime_timer mpitime_timer_virtual = {
+    .component = {.name = MPITIME_VIRTUAL_NAME, .only_by_name = true},
+    .read = mpitime_virtual_read_for_region,
+    .stated_rate = stated_rate,
+    .leaps = true,
+};
