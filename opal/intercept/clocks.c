@@ -8,6 +8,7 @@
 
 enum {
     NS_PER_S = 1000000000,
+    LONGEST_NAP_NS = 50000000,
     CLOCK_IDS = 16
 };
 
@@ -156,15 +157,22 @@ static double stand_in_wtime(void)
     return (double)(program_reads(CLOCK_MONOTONIC) - clocks.bases[CLOCK_MONOTONIC]) / NS_PER_S;
 }
 
-/* Returns whether the sleep was charged. A sleep between polls stands for waiting, not for work:
- * charged, it would run the clock far ahead while the message is on its way. */
+/* Returns whether the sleep was charged. Between failed polls it also takes some real time, or the
+ * clock would race ahead while a message is on its way. */
 static bool charge_sleep(const struct timespec *length)
 {
-    if (!is_valid(length) || is_forever(length) || !mpitime_virtual_is_driver() ||
-        mpitime_virtual_events()->failed_polls > 1) {
+    if (!is_valid(length) || is_forever(length) || !mpitime_virtual_is_driver()) {
         return false;
     }
-    mpitime_virtual_advance(nanoseconds_of(length));
+    uint64_t end = mpitime_virtual_peek() + nanoseconds_of(length);
+    if (mpitime_virtual_events()->failed_polls > 1) {
+        int saved = errno;
+        struct timespec real = timespec_of(MPITIME_MIN(nanoseconds_of(length), LONGEST_NAP_NS));
+        nanosleep(&real, NULL);
+        mpitime_virtual_events()->failed_polls = 1;
+        errno = saved;
+    }
+    mpitime_virtual_set(end);
     return true;
 }
 

@@ -21,6 +21,7 @@ static struct {
     /* The driver draws the one that is not in use, so a signal handler never waits for it. */
     struct line lines[2];
     unsigned drawn;
+    volatile bool drawing;
 
     uint64_t latest; /* reading */
     struct mpitime_virtual_events events;
@@ -107,11 +108,16 @@ static uint64_t draw(uint64_t ticks, uint64_t time, bool computing)
 {
     uint64_t latest = MPITIME_PEEK(state.latest);
     time = MPITIME_MAX(MPITIME_MIN(time, MPITIME_VIRTUAL_END), latest);
+    if (state.drawing) { /* in a signal handler, which would spoil the line that it broke into */
+        return time;
+    }
+    state.drawing = true;
     unsigned next = MPITIME_PEEK(state.drawn) + 1;
     MPITIME_PUBLISH(state.lines[next % 2].ticks, ticks);
     MPITIME_PUBLISH(state.lines[next % 2].time, time);
     MPITIME_PUBLISH(state.lines[next % 2].computing, computing);
     MPITIME_PUBLISH(state.drawn, next);
+    state.drawing = false;
     return time;
 }
 

@@ -51,12 +51,15 @@ static void add_times(struct mpitime_buffer *text, const struct mpitime_result *
 void mpitime_render_prediction_notice(struct mpitime_buffer *out,
                                       const struct mpitime_result *result)
 {
-    if (!mpitime_is_predicted(&result->prediction)) {
+    if (!mpitime_has_virtual_times(result)) {
         return;
     }
     struct mpitime_buffer text = {0};
     mpitime_buffer_text(&text, "This is a prediction, and the program's output is not valid.");
-    if (mpitime_is_measured(result->job.wall)) {
+    if (!mpitime_is_predicted(&result->prediction)) {
+        mpitime_buffer_text(&text, " The regions' times are virtual, but the job did not end, so "
+                                   "the time of a full run is not measured.");
+    } else if (mpitime_is_measured(result->job.wall)) {
         add_times(&text, result);
     }
     mpitime_buffer_text(out, "\n");

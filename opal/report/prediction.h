@@ -2,7 +2,15 @@
 #ifndef MPITIME_REPORT_PREDICTION_H
 #define MPITIME_REPORT_PREDICTION_H
 
+#include "opal/predict/clock.h"
 #include "opal/report/render.h"
+
+/* A result that was made from journals has virtual times, but no `prediction`. */
+static inline bool mpitime_has_virtual_times(const struct mpitime_result *result)
+{
+    return mpitime_is_predicted(&result->prediction) ||
+           strstr(result->job.timer, MPITIME_VIRTUAL_NAME);
+}
 
 mpitime_renderer mpitime_render_prediction_notice; /* a paragraph for the top */
 mpitime_renderer mpitime_render_prediction_sites;  /* and the calls that were not predicted */

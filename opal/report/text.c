@@ -56,7 +56,7 @@ void mpitime_render_line(struct mpitime_buffer *out, const struct mpitime_result
     struct mpitime_buffer facts = {0};
     struct mpitime_efficiency efficiency = mpitime_work_efficiency(&result->job.work);
     add_size(&facts, result);
-    if (mpitime_is_predicted(&result->prediction)) {
+    if (mpitime_has_virtual_times(result)) {
         mpitime_buffer_text(&facts, " predicted; output not valid");
     } else if (mpitime_is_measured(efficiency.parallel)) {
         mpitime_buffer_printf(&facts, "    parallel efficiency %s",

@@ -115,6 +115,13 @@ assert round((MPI.Wtime() - start[0]) / 1000) == round((time.time() - start[1]) 
     holds r.json '.warnings == []'
 }
 
+@test "a real wait is dropped even if the ranks' real clocks differ" {
+    local program=("$PROGRAMS/virtual_ranks" real_wait) ahead=(unshare --time --monotonic 5000 --fork)
+    "${ahead[@]}" true || skip "needs a time namespace"
+    job 0 mpirun -n 1 "${ahead[@]}" "${VIRTUAL[@]}" "${program[@]}" : -n 2 "${VIRTUAL[@]}" "${program[@]}"
+    holds r.json '(.job.wall | near(1000; 30)) and .warnings == []'
+}
+
 @test "the report predicts waiting and imbalance, adds up, and reads the same from its file" {
     ranks imbalance
     holds r.json '(.job.wall | near(2800; 30)) and .prediction.real < 30 and .job.phases.launch < 30'
@@ -137,7 +144,7 @@ assert round((MPI.Wtime() - start[0]) / 1000) == round((time.time() - start[1]) 
 }
 
 @test "persistent, freed and cancelled requests, probes, odd communicators and errors keep step" {
-    ranks odd_requests odd_communicators failures
+    ranks odd_requests odd_communicators failures patient_polls
     holds r.json '.warnings == [] and (.prediction.unpredicted | .poll > 0 and .unmatched == 3)'
 }
 
@@ -158,6 +165,18 @@ assert round((MPI.Wtime() - start[0]) / 1000) == round((time.time() - start[1]) 
     holds r.json 'def bytes: [.regions[] | select(.kind == "mpi") | [.path, .bytes]] | sort;
         bytes == ($real[0] | bytes) and .warnings == []' --slurpfile real real.json
     job 0 "${VIRTUAL[@]}" --exclude 'MPI_*' mpirun -n 3 "$PROGRAMS/virtual_ranks" collectives
+}
+
+@test "LAMMPS, which has no sampled loop, gives the same numbers, and all its calls are predicted" {
+    needs "Open MPI v4" # Debian's LAMMPS is for its own Open MPI
+    local melt=(mpirun -n 2 lmp -in /usr/share/lammps/examples/melt/in.melt -log none)
+    local rows='^ +[0-9]+ +[0-9.]+ +-'
+    job 0 "${melt[@]}"
+    grep -E "$rows" <<<"$output" >without
+    job 0 "${VIRTUAL[@]}" "${melt[@]}"
+    diff without <(grep -E "$rows" <<<"$output")
+    unpredicted '{}'
+    says 'The program came to no sampled loop'
 }
 
 @test "a rank whose calls are not seen costs the others a moment, not a hang" {

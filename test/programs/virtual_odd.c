@@ -242,7 +242,8 @@ void unpredictable(void)
 
     MPI_Win window = MPI_WIN_NULL;
     int *shown = NULL;
-    MPI_Win_allocate(sizeof *shown, sizeof *shown, MPI_INFO_NULL, WORLD, &shown, &window);
+    /* MPICH 4.0 misplaces windows of a few bytes. */
+    MPI_Win_allocate(64, sizeof *shown, MPI_INFO_NULL, WORLD, &shown, &window);
     MPI_Win_fence(0, window);
     MPI_Put(&rank, 1, MPI_INT, (rank + 1) % RANKS, 0, 1, MPI_INT, window);
     MPI_Win_fence(0, window);

@@ -157,6 +157,19 @@ static void real_wait(void)
     REQUIRE(rank != 0 || MPI_Wtime() - before < 0.5);
 }
 
+/* Were its sleeps only charged, rank 0 would poll its way through hours. */
+static void patient_polls(void)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    start_over();
+    really_wait(rank == 0 ? 0 : 300);
+    MPI_Ibarrier(WORLD, &request);
+    for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;) {
+        nap(50);
+    }
+    REQUIRE(units() == 0);
+}
+
 /* The slow rank changes. 6 steps take 300 s each, of which a rank works 200 on average. */
 static void imbalance(void)
 {
@@ -207,11 +220,11 @@ static void any_timer(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        SCENARIO(collectives),  SCENARIO(messages),     SCENARIO(real_wait),
-        SCENARIO(imbalance),    SCENARIO(pooling),      SCENARIO(mpi_in_body),
-        SCENARIO(any_timer),    SCENARIO(odd_requests), SCENARIO(odd_communicators),
-        SCENARIO(failures),     SCENARIO(unseen),       SCENARIO(threads),
-        SCENARIO(unpredictable)};
+        SCENARIO(collectives),   SCENARIO(messages),     SCENARIO(real_wait),
+        SCENARIO(imbalance),     SCENARIO(pooling),      SCENARIO(mpi_in_body),
+        SCENARIO(any_timer),     SCENARIO(odd_requests), SCENARIO(odd_communicators),
+        SCENARIO(failures),      SCENARIO(unseen),       SCENARIO(threads),
+        SCENARIO(unpredictable), SCENARIO(patient_polls)};
     int size = 0;
     int provided = 0;
     int level = strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
