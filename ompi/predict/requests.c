@@ -307,6 +307,7 @@ int mpitime_layer_Start(MPI_Request *request)
     return result;
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): it does not follow the cleanup */
 int mpitime_layer_Startall(int count, MPI_Request *requests)
 {
     OPEN_BATCH(count, requests);
@@ -314,6 +315,7 @@ int mpitime_layer_Startall(int count, MPI_Request *requests)
     CALL(Startall, (count, requests));
     return result;
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 int mpitime_layer_Request_free(MPI_Request *request)
 {

@@ -79,7 +79,7 @@ static void many_requests(void)
         MANY = 300
     };
     MPI_Request requests[MANY];
-    int values[MANY];
+    int values[MANY] = {0};
     int indices[MANY];
     start_over();
     for (int i = 0; i < MANY && rank < 2; i++) {

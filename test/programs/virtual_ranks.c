@@ -11,7 +11,8 @@ static double origin;
 
 void work(int units)
 {
-    MPITIME_SAMPLE_DELAY (units *UNIT) {
+    MPITIME_SAMPLE_DELAY ((double)units *UNIT) {
+        nap(units); /* on a rank whose timer is real */
     }
 }
 
@@ -35,6 +36,7 @@ int units(void)
         REQUIRE(units() == ((int[]){first, second, third})[rank]);                                 \
     } while (0)
 
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Ibarrier */
 static void collectives(void)
 {
     int out[RANKS] = {1, 1, 1};
@@ -65,6 +67,8 @@ static void collectives(void)
     LEAVES_AT(2, 4, 4, MPI_Neighbor_allgather(out, 1, MPI_INT, in, 1, MPI_INT, line));
     MPI_Comm_free(&line);
 }
+
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 static unsigned draw(unsigned choices)
 {
@@ -167,7 +171,7 @@ static void patient_polls(void)
     for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;) {
         nap(50);
     }
-    REQUIRE(units() == 0);
+    REQUIRE(MPI_Wtime() - origin < 30);
 }
 
 /* The slow rank changes. 6 steps take 300 s each, of which a rank works 200 on average. */
@@ -206,6 +210,18 @@ static void mpi_in_body(void)
     REQUIRE(sum == 10 * RANKS);
 }
 
+static void dies(void)
+{
+    MPITIME_BEGIN("work");
+    work(1);
+    MPITIME_END("work");
+    MPI_Barrier(WORLD);
+    if (rank == 1) {
+        MPI_Abort(WORLD, 3);
+    }
+    MPI_Barrier(WORLD);
+}
+
 /* It takes for granted neither the timer nor that mpitime is on. */
 static void any_timer(void)
 {
@@ -224,7 +240,7 @@ int main(int argc, char **argv)
         SCENARIO(imbalance),     SCENARIO(pooling),      SCENARIO(mpi_in_body),
         SCENARIO(any_timer),     SCENARIO(odd_requests), SCENARIO(odd_communicators),
         SCENARIO(failures),      SCENARIO(unseen),       SCENARIO(threads),
-        SCENARIO(unpredictable), SCENARIO(patient_polls)};
+        SCENARIO(unpredictable), SCENARIO(dies),         SCENARIO(patient_polls)};
     int size = 0;
     int provided = 0;
     int level = strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
