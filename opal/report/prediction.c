@@ -11,6 +11,29 @@ enum {
     MOST_ROWS = 20
 };
 
+void mpitime_result_use_virtual_wall(struct mpitime_result *result)
+{
+    if (!mpitime_has_virtual_times(result) || mpitime_is_predicted(&result->prediction)) {
+        return;
+    }
+    double longest = 0;
+    for (size_t path = 0; path < result->profile.regions.count; path++) {
+        longest = MPITIME_MAX(longest, result->profile.regions.at[path].time.max);
+    }
+    for (struct mpitime_rank *rank = result->ranks; rank < result->ranks + result->rank_count;
+         rank++) {
+        double life = 0;
+        for (int phase = 0; phase < MPITIME_PHASE_COUNT; phase++) {
+            life += MPITIME_MAX(rank->phases[phase], 0);
+        }
+        if (*rank->timer) { /* without MPI it has no phases */
+            rank->wall = life > 0 ? life : MPITIME_MAX(rank->wall, longest);
+        }
+        longest = MPITIME_MAX(longest, rank->wall);
+    }
+    result->job.wall = MPITIME_MAX(result->job.phases[MPITIME_PHASE_LAUNCH], 0) + longest;
+}
+
 /* Not from the totals, since the launch and the teardown have been added to the job since. */
 static double real_time(const struct mpitime_result *result)
 {
@@ -57,7 +80,7 @@ void mpitime_render_prediction_notice(struct mpitime_buffer *out,
     struct mpitime_buffer text = {0};
     mpitime_buffer_text(&text, "This is a prediction, and the program's output is not valid.");
     if (!mpitime_is_predicted(&result->prediction)) {
-        mpitime_buffer_text(&text, " The regions' times are virtual, but the job did not end, so "
+        mpitime_buffer_text(&text, " The times are virtual, but the job did not end, so "
                                    "the time of a full run is not measured.");
     } else if (mpitime_is_measured(result->job.wall)) {
         add_times(&text, result);

@@ -12,6 +12,10 @@ static inline bool mpitime_has_virtual_times(const struct mpitime_result *result
            strstr(result->job.timer, MPITIME_VIRTUAL_NAME);
 }
 
+/* If it is such a one, makes its wall times virtual too, as far as the ranks are known to have got.
+ * Whoever watched the job could only see real time. */
+void mpitime_result_use_virtual_wall(struct mpitime_result *result);
+
 mpitime_renderer mpitime_render_prediction_notice; /* a paragraph for the top */
 mpitime_renderer mpitime_render_prediction_sites;  /* and the calls that were not predicted */
 mpitime_renderer mpitime_render_prediction_json;   /* a member of the top object, after a comma */

@@ -136,6 +136,13 @@ assert round((MPI.Wtime() - start[0]) / 1000) == round((time.time() - start[1]) 
     says 'prediction.sites[0].kind should be local, global or delay'
 }
 
+@test "a predicted job that dies is reported in virtual time, and says so" {
+    job 3 "${VIRTUAL[@]}" mpirun -n 3 "$PROGRAMS/virtual_ranks" dies
+    holds r.json '.job | .predicted and (.complete | not) and (.wall | near(1000; 30))'
+    job 0 mpitime report r.json
+    [[ $output == *'This is a prediction'*'the job did not end'* ]]
+}
+
 @test "a global site pools the ranks' samples; MPI in a body keeps it from being skipped" {
     ranks pooling mpi_in_body
     holds r.json '.prediction.sites[0] | [.ranks, .samples, .skipped] == [3, 6, 24] and (.charged | near(24 * 200; 30))'
