@@ -5,6 +5,7 @@ set -euo pipefail
 export LC_ALL=C
 source=$(dirname "$0")/prediction.c
 rounds=${1:-3}
+tries=${2:-3} # to get a run that nothing else disturbs
 
 # A search for absent network devices would be most of a predicting run.
 export OMPI_MCA_mtl=^ofi,psm,psm2 OMPI_MCA_btl=^ofi,openib,uct,tcp
@@ -27,17 +28,26 @@ else
     echo "smpirun is not installed (Debian: libsimgrid-dev), so SimGrid is left out."
 fi
 
+# The processor time that this machine has given to anything but our children, in clock ticks.
+others() {
+    awk 'NR == 1 { ours = $16 + $17 } $1 == "cpu" { print $2 + $3 + $4 + $9 - ours }' \
+        "/proc/$$/stat" /proc/stat
+}
+
 # run TOOL PROGRAM: prints the seconds that the program gives, and those that the command takes.
+# Fails if other work took more than a twentieth of a core meanwhile.
 run() {
-    local start=$EPOCHREALTIME seconds
+    local before start seconds
+    before=$(others) start=$EPOCHREALTIME
     case $1 in
     full) seconds=$(mpirun -n 2 ./bench-prediction "$2") ;;
     mpitime) seconds=$(mpitime -q --timer virtual mpirun -n 2 ./bench-prediction "$2") ;;
     SimGrid) seconds=$(smpirun -np 2 -platform bench-platform.xml --cfg=smpi/host-speed:1Gf \
         --log=root.thres:error ./bench-prediction-simgrid "$2") ;;
-    esac </dev/null
+    esac </dev/null || exit
     awk -v seconds="$seconds" -v start="$start" -v end="$EPOCHREALTIME" \
-        'BEGIN { print seconds, end - start }'
+        -v others="$(($(others) - before))" -v hertz="$(getconf CLK_TCK)" \
+        'BEGIN { print seconds, end - start; exit (others - 3) / hertz > (end - start) / 20 }'
 }
 
 # median TOOL COLUMN
@@ -48,9 +58,14 @@ median() {
 printf '%-10s %-8s %9s %10s %7s %9s %8s\n' program by 'full run' predicted error 'real time' 'of full'
 for program in stencil allreduce pipeline; do
     rm -f bench-prediction-*.txt
+    busy=0
     for ((round = 0; round < rounds; round++)); do
         for tool in full "${tools[@]}"; do
-            run "$tool" "$program" >>"bench-prediction-$tool.txt"
+            for ((try = 1; try <= tries; try++)); do
+                run "$tool" "$program" >bench-prediction-last.txt && break
+            done
+            ((try <= tries)) || busy=1
+            cat bench-prediction-last.txt >>"bench-prediction-$tool.txt"
         done
     done
     for tool in "${tools[@]}"; do
@@ -62,4 +77,5 @@ for program in stencil allreduce pipeline; do
         met = error >= -5 && error <= 5 && share <= 10
         print $2 == "mpitime" ? "  targets 5%, 10% " (met ? "met" : "MISSED") : ""
     }'
+    ((!busy)) || echo "  The machine was busy with other work, so these figures are not to be trusted."
 done
