@@ -93,6 +93,7 @@ unpredicted() {
 @test "the program's clocks, sleeps and deadlines are virtual; libevent's are not" {
     job 0 "${VIRTUAL[@]}" mpirun -n 2 "$PROGRAMS/virtual_clocks" sleeps deadlines libevent order
     holds r.json '(.job.wall | near(17000; 100)) and .prediction.real < 100'
+    job 0 "${VIRTUAL[@]}" --locks mpirun -n 1 "$PROGRAMS/virtual_clocks" deadlines
     OMPI_MCA_mpitime_wtime_step=0.5 job 0 "${VIRTUAL[@]}" mpirun -n 1 "$PROGRAMS/virtual_clocks" step
 }
 
