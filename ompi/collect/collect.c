@@ -22,6 +22,7 @@ struct collection {
     int status; /* the first failure that this rank knows of */
     struct mpitime_tree agreed, agreed_counts;
     struct mpitime_buffer *warnings, *components;
+    struct mpitime_prediction *prediction;
 };
 
 static void note(struct collection *collection, int status)
@@ -101,6 +102,7 @@ static void send_to_parent(struct collection *collection, int parent)
     pack_agreed(collection, &packed);
     mpitime_pack_block(&packed, collection->warnings->data, collection->warnings->length);
     mpitime_pack_block(&packed, collection->components->data, collection->components->length);
+    mpitime_prediction_pack(collection->prediction, &packed);
     int offered = length_of(collection, &packed);
     int taken = 0;
     note_mpi(collection, PMPI_Sendrecv(&offered, 1, MPI_INT, parent, TAG, &taken, 1, MPI_INT,
@@ -143,6 +145,7 @@ static void receive_from_child(struct collection *collection, int child)
         }
         note(collection, collection->components->error);
         mpitime_buffer_free(&components);
+        note(collection, mpitime_prediction_unpack(collection->prediction, &packed));
     }
     free(data);
 }
@@ -299,8 +302,10 @@ int mpitime_collect(MPI_Comm comm, struct mpitime_result *result, const struct m
 int mpitime_collect_after(mpitime_collect_step *step, MPI_Comm comm, struct mpitime_result *result,
                           const struct mpitime_rank *own)
 {
-    struct collection collection = {
-        .comm = MPI_COMM_NULL, .warnings = &result->warnings, .components = &result->components};
+    struct collection collection = {.comm = MPI_COMM_NULL,
+                                    .warnings = &result->warnings,
+                                    .components = &result->components,
+                                    .prediction = &result->prediction};
     int status = create_private(comm, &collection.comm);
     if (status != 0) {
         return status;

@@ -1,6 +1,7 @@
 /* Finds out which ranks run with mpitime. */
 #include "ompi/collect/roll_call.h"
 #include "ompi/startup/startup.h"
+#include "opal/predict/clock.h"
 #include "opal/record/session.h"
 #include "opal/util/environment.h"
 
@@ -11,6 +12,7 @@
 
 /* Another version's collector would not understand ours, so its ranks count as off. */
 #define KEY "mpitime.on." PACKAGE_VERSION
+#define VIRTUAL_KEY "mpitime.virtual." PACKAGE_VERSION
 
 enum {
     MOST_RANGES = 12,
@@ -48,6 +50,9 @@ void mpitime_roll_call_answer(void)
     if (!roll.answered && put && find_pmix()) {
         struct mpitime_pmix_value yes = {MPITIME_PMIX_BOOL, {.flag = true}};
         roll.answered = put(MPITIME_PMIX_GLOBAL, KEY, &yes) == 0;
+        if (roll.answered && mpitime_virtual_is_on()) {
+            put(MPITIME_PMIX_GLOBAL, VIRTUAL_KEY, &yes);
+        }
     }
 }
 
@@ -61,15 +66,20 @@ void mpitime_roll_call_note_fence(const struct mpitime_pmix_info *settings, size
 }
 
 /* Takes 25 to 100 us, which is why a large job asks only while it has to wait anyway. */
-static bool is_on(int rank)
+static bool has_put(int rank, const char *key)
 {
     static const struct mpitime_pmix_info no_waiting = {
         "pmix.optional", 0, {MPITIME_PMIX_BOOL, {.flag = true}}};
     struct mpitime_pmix_value *value = NULL;
     roll.process.rank = (uint32_t)rank;
-    bool found = roll.get(&roll.process, KEY, &no_waiting, 1, &value) == 0;
+    bool found = roll.get(&roll.process, key, &no_waiting, 1, &value) == 0;
     free(value);
     return found;
+}
+
+static bool is_on(int rank)
+{
+    return has_put(rank, KEY);
 }
 
 static int world_size(void)
@@ -90,6 +100,15 @@ bool mpitime_roll_call_continue(int most)
         roll.divided |= is_on(roll.asked++) != roll.answered;
     }
     return roll.divided;
+}
+
+int mpitime_roll_call_count_virtual(void)
+{
+    int count = 0;
+    for (int rank = 0; roll.exchanged && rank < world_size(); rank++) {
+        count += has_put(rank, VIRTUAL_KEY);
+    }
+    return roll.exchanged ? count : -1;
 }
 
 static void warn_of_absent(const int *present, int count, int size)

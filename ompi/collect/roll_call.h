@@ -24,6 +24,9 @@ bool mpitime_roll_call_continue(int most);
  * communicator of them. Adds a warning that says which are off. ECANCELED if this rank is one. */
 int mpitime_roll_call_gather(MPI_Comm *comm);
 
+/* The ranks whose timer is virtual, or -1 if there can be no roll call. */
+int mpitime_roll_call_count_virtual(void);
+
 #pragma GCC visibility pop
 
 #endif

@@ -111,8 +111,3 @@ void mpitime_counted_bind(mpitime_function *functions[MPITIME_CALL_COUNT])
         MPITIME_CALLS(ADD_LAYERS)
     }
 }
-
-mpitime_function *mpitime_counted_bare(enum mpitime_call call)
-{
-    return layers[call].bare ? layers[call].bare : mpitime_bindings[call].next;
-}

@@ -10,9 +10,6 @@
  * bound: in `functions`, and in their bindings. Under any other it does nothing. */
 void mpitime_counted_bind(mpitime_function *functions[MPITIME_CALL_COUNT]);
 
-/* What the call would reach without us. */
-mpitime_function *mpitime_counted_bare(enum mpitime_call call);
-
 #pragma GCC visibility pop
 
 #endif

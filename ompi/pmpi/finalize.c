@@ -4,6 +4,7 @@
 #include "ompi/pmpi/bytes.h"
 #include "ompi/pmpi/job.h"
 #include "ompi/pmpi/wrapper.h"
+#include "ompi/predict/link.h"
 #include "ompi/startup/startup.h"
 #include "opal/record/names.h"
 #include "opal/record/session.h"
@@ -70,6 +71,7 @@ static uint32_t step_key(const char *name)
 static int wait_for_ranks(MPI_Comm *comm)
 {
     mpitime_region_enter(step_key(MPITIME_WAITING_NAME));
+    mpitime_link_finish();
     *comm = MPI_COMM_WORLD;
     int status =
         mpitime_collect_wait_unless(*comm, MPITIME_FINALIZE_NAME, mpitime_roll_call_continue);

@@ -2,6 +2,7 @@
 #include "ompi/pmpi/bytes.h"
 #include "ompi/pmpi/job.h"
 #include "ompi/pmpi/wrapper.h"
+#include "ompi/predict/link.h"
 #include "ompi/startup/startup.h"
 #include "opal/record/session.h"
 #include "opal/report/handover.h"
@@ -66,6 +67,9 @@ static int initialize(enum mpitime_call call, int *argc, char ***argv, int requi
     mpitime_region_enter(mpitime_bindings[call].key);
     int result = pass_on(call, argc, argv, required, provided);
     mpitime_startup_unwatch();
+    if (result == MPI_SUCCESS) {
+        mpitime_link_start();
+    }
     mpitime_region_leave(mpitime_bindings[call].key);
     if (result == MPI_SUCCESS) {
         start_job();
@@ -96,6 +100,7 @@ static void attach(mpitime_function *functions[MPITIME_CALL_COUNT], const char *
 {
     MPITIME_COPY_TEXT(mpitime_job.mpi, mpi);
     mpitime_session_join(mpi);
+    mpitime_link_prepare();
     mpitime_wrappers_bind(functions);
     mpitime_wrappers_rebind(functions, mpitime_job.by_component);
 }
@@ -145,6 +150,7 @@ static void end_init(void)
 {
     if (joined != MPITIME_CALL_COUNT) {
         mpitime_startup_unwatch();
+        mpitime_link_start();
         mpitime_region_leave(mpitime_bindings[joined].key);
         joined = MPITIME_CALL_COUNT;
         start_job();

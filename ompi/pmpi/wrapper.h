@@ -25,6 +25,10 @@ struct mpitime_binding {
 extern const struct mpitime_wrapper mpitime_wrappers[MPITIME_CALL_COUNT];
 extern struct mpitime_binding mpitime_bindings[MPITIME_CALL_COUNT];
 
+/* What each call would reach without us. That is its binding's `next`, unless a layer
+ * lies in between. */
+extern mpitime_function *mpitime_bare_calls[MPITIME_CALL_COUNT];
+
 /* Puts our wrappers in front of `functions`. */
 void mpitime_wrappers_bind(mpitime_function *functions[MPITIME_CALL_COUNT]);
 

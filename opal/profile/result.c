@@ -73,6 +73,7 @@ int mpitime_result_pack(const struct mpitime_result *result, struct mpitime_buff
         mpitime_pack_block(out, lists[i]->data, lists[i]->length);
     }
     mpitime_pack_block(out, result->threads.data, result->threads.length);
+    mpitime_prediction_pack(&result->prediction, out);
     return out->error;
 }
 
@@ -105,7 +106,8 @@ int mpitime_result_unpack(struct mpitime_result *result, struct mpitime_block pa
     }
     struct mpitime_block threads = mpitime_unpack_block(&packed);
     mpitime_buffer_add(&result->threads, threads.data, threads.length);
-    return status ? status : threads.data ? result->threads.error : EBADMSG;
+    status = status ? status : threads.data ? result->threads.error : EBADMSG;
+    return status ? status : mpitime_prediction_unpack(&result->prediction, &packed);
 }
 
 void mpitime_result_free(struct mpitime_result *result)
@@ -116,6 +118,7 @@ void mpitime_result_free(struct mpitime_result *result)
     mpitime_buffer_free(&result->labels);
     mpitime_buffer_free(&result->components);
     mpitime_buffer_free(&result->threads);
+    mpitime_buffer_free(&result->prediction.sites);
     free(result->ranks);
     mpitime_profile_free(&result->profile);
     mpitime_places_free(&result->places);

@@ -4,6 +4,7 @@
 
 #include "opal/placement/seat.h"
 #include "opal/profile/places.h"
+#include "opal/profile/prediction.h"
 #include "opal/profile/profile.h"
 #include "opal/profile/threads.h"
 #include "opal/util/environment.h"
@@ -103,6 +104,7 @@ struct mpitime_result {
     struct mpitime_buffer threads; /* struct mpitime_thread, by rank; only if locks were timed */
     struct mpitime_profile profile;
     struct mpitime_places places; /* only in a result made of journals, which is never packed */
+    struct mpitime_prediction prediction;
 };
 
 /* Adds the settings to a list of strings, each after `prefix`. */

@@ -247,9 +247,14 @@ void mpitime_result_add_launch(struct mpitime_result *result, double age, double
         mean_add(&life, result->ranks[i].wall);
     }
     struct mpitime_job *job = &result->job;
+
+    /* The command saw real time. A rank that a prediction leaves behind would wait at the end. */
+    double lead = mpitime_prediction_lead(&result->prediction);
+    double behind = lead - result->prediction.totals.lead / (double)MPITIME_MAX(life.count, 1);
+    life.sum -= result->prediction.totals.lead;
     if (life.count > 0 && mean_of(life) <= age && age <= wall) {
         job->phases[MPITIME_PHASE_LAUNCH] = age - mean_of(life);
-        lengthen(&job->phases[MPITIME_PHASE_SHUTDOWN], wall - age);
+        lengthen(&job->phases[MPITIME_PHASE_SHUTDOWN], wall - age + behind);
     }
-    job->wall = wall;
+    job->wall = wall + lead;
 }

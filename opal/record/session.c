@@ -2,6 +2,8 @@
 #include "opal/record/session.h"
 #include "mpitime.h"
 #include "opal/mca/base/parameter.h"
+#include "opal/predict/clock.h"
+#include "opal/predict/predict.h"
 #include "opal/record/identity.h"
 #include "opal/record/journal_file.h"
 #include "opal/record/lane.h"
@@ -121,7 +123,7 @@ static int start_recording(struct mpitime_error *error)
     life = &mpitime_journal_header()->life;
     mpitime_threads_start(&session.warnings);
     mpitime_identity_publish(session.folder, &session.command, &session.warnings);
-    return 0;
+    return mpitime_predict_start(timer, &session.warnings, error);
 }
 
 static enum mpitime_state decide(void)
@@ -192,7 +194,7 @@ void mpitime_session_warn(const char *format, ...)
 static void mark(uint64_t *moment, uint64_t *ticks)
 {
     if (mpitime_recorder_lock()) {
-        uint64_t now = mpitime_clock_now();
+        uint64_t now = mpitime_virtual_read();
         *ticks = mpitime_recorder.running ? mpitime_recorder_now() : 0;
         MPITIME_PUBLISH(*moment, now);
         mpitime_recorder_unlock();
@@ -202,7 +204,7 @@ static void mark(uint64_t *moment, uint64_t *ticks)
 void mpitime_session_mark_init_start(uint64_t date)
 {
     if (date >= life->date) {
-        life->init_start = life->start + (date - life->date);
+        life->init_start = life->start + (date - life->date) + (uint64_t)mpitime_virtual_lead();
     }
 }
 
@@ -270,12 +272,13 @@ void mpitime_session_list_warnings(struct mpitime_buffer *warnings)
 
 void mpitime_session_measure(int rank, struct mpitime_result *result, struct mpitime_rank *own)
 {
-    uint64_t now = mpitime_clock_now();
+    uint64_t now = mpitime_virtual_read();
     mpitime_rank_start(own);
     own->rank = rank;
     gethostname(own->host, sizeof own->host - 1);
     own->wall = mpitime_clock_seconds(life->start, now);
     mpitime_session_list_warnings(&result->warnings);
+    mpitime_predict_measure(result, own->wall);
     if (mpitime_recorder.running && mpitime_recorder_lock()) {
         mpitime_measure(now, result, own);
         mpitime_recorder_unlock();
@@ -305,7 +308,7 @@ bool mpitime_session_is_forked(void)
 
 double mpitime_wtime(void)
 {
-    return mpitime_clock_seconds(session.loaded, mpitime_clock_now());
+    return mpitime_clock_seconds(session.loaded, mpitime_virtual_read());
 }
 
 void mpitime_session_suggest(const char *parameter, const char *value)

@@ -2,6 +2,7 @@
 #include "opal/report/json.h"
 #include "opal/report/counters.h"
 #include "opal/report/placement.h"
+#include "opal/report/prediction.h"
 #include "opal/report/render.h"
 #include "opal/report/threads.h"
 
@@ -73,8 +74,9 @@ static void write_job(struct mpitime_buffer *out, const struct mpitime_result *r
     pairs(out, ",\n    \"parameters\": ", &result->parameters);
     pairs(out, ",\n    \"labels\": ", &result->labels);
     mpitime_json_real(out, ",\n    \"wall\": ", job->wall);
-    mpitime_buffer_printf(out, ",\n    \"complete\": %s,\n    \"predicted\": false",
-                          job->complete ? "true" : "false");
+    mpitime_buffer_printf(out, ",\n    \"complete\": %s,\n    \"predicted\": %s",
+                          job->complete ? "true" : "false",
+                          mpitime_has_virtual_times(result) ? "true" : "false");
     if (result->places.at) {
         mpitime_json_real(out, ",\n    \"first_to_end\": ", result->places.first_to_end);
     }
@@ -241,6 +243,7 @@ void mpitime_render_json(struct mpitime_buffer *out, const struct mpitime_result
                          "{\n  \"format\": \"mpitime\",\n  \"version\": ", MPITIME_RESULT_VERSION);
     write_job(out, result);
     mpitime_json_node_balance(out, result);
+    mpitime_render_prediction_json(out, result);
     write_profile(out, &result->profile);
     write_ranks(out, result);
     mpitime_buffer_text(out, ",\n  \"threads\": [");

@@ -47,7 +47,8 @@ static inline double now(void)
 /* Tests compare with what the program measured, never with what it asked for. */
 static inline void nap(long milliseconds)
 {
-    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
+    struct timespec length = {milliseconds / 1000, milliseconds % 1000 * 1000000};
+    nanosleep(&length, NULL);
 }
 
 #endif

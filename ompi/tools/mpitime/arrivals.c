@@ -3,6 +3,7 @@
 #include "ompi/tools/mpitime/serial.h"
 #include "opal/report/handover.h"
 #include "opal/report/output.h"
+#include "opal/report/prediction.h"
 #include "opal/report/render.h"
 #include "opal/util/clock.h"
 #include "opal/util/display.h"
@@ -244,6 +245,7 @@ void arrivals_finish(struct arrivals *arrivals, double wall)
         if (!result->job.complete) {
             mpitime_warnings_merge(&result->warnings, &job->plain.warnings);
             result->job.wall = is_child ? wall : result->job.wall;
+            mpitime_result_use_virtual_wall(result);
         }
         wall_told |= is_child;
         if (!arrival->reported) {

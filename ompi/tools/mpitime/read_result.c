@@ -2,6 +2,7 @@
 #include "ompi/tools/mpitime/read_result.h"
 #include "ompi/tools/mpitime/read_counters.h"
 #include "ompi/tools/mpitime/read_placement.h"
+#include "ompi/tools/mpitime/read_prediction.h"
 #include "opal/profile/unit.h"
 #include "opal/util/file.h"
 
@@ -164,8 +165,6 @@ static void read_job(struct reader *reader, const struct place *top)
     struct place timer = member(top, "timer");
     struct place unit = member(&timer, "unit");
     expect(reader, json_is_object(place.value), &place, "an object");
-    struct place predicted = member(&place, "predicted");
-    expect(reader, !json_is_true(predicted.value), &predicted, "false for this release to show it");
     expect(reader, json_is_boolean(complete.value), &complete, "true or false");
     MPITIME_COPY_TEXT(job->unit, text(reader, unit));
     expect(reader, strcmp(job->unit, MPITIME_UNIT_SECONDS) == 0 || mpitime_job_counts(job), &unit,
@@ -445,6 +444,7 @@ int read_result(const char *path, struct mpitime_result *result, struct mpitime_
     status = read_document(&(struct reader){result, error, 0}, &(struct place){.value = document});
     status = status ? status : read_placement(document, result, error);
     status = status ? status : read_counters(document, result, error);
+    status = status ? status : read_prediction(document, result, error);
     json_decref(document);
     return status;
 }

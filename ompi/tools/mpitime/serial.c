@@ -21,7 +21,7 @@ bool serial_absorb(struct supervision *job, struct mpitime_result *result)
 {
     struct mpitime_result *plain = &job->plain;
     if (!is_serial(result) || result->profile.tree.path_count > 0 || result->threads.length > 0 ||
-        plain->ranks ||
+        plain->ranks || mpitime_is_predicted(&result->prediction) ||
         strcmp(mpitime_result_parameter(result, "output"),
                mpitime_result_parameter(plain, "output")) != 0) {
         return false;

@@ -23,6 +23,8 @@ enum mpitime_parameter_id {
     MPITIME_PARAMETER_JOURNAL_DIR,
     MPITIME_PARAMETER_RESCUE,
     MPITIME_PARAMETER_LOCKS,
+    MPITIME_PARAMETER_VIRTUAL_SPEED,
+    MPITIME_PARAMETER_WTIME_STEP,
     MPITIME_PARAMETER_COUNT
 };
 
@@ -30,6 +32,7 @@ enum mpitime_parameter_type {
     MPITIME_TYPE_BOOLEAN,
     MPITIME_TYPE_CHOICE,
     MPITIME_TYPE_COMPONENTS,
+    MPITIME_TYPE_NUMBER,
     MPITIME_TYPE_TEXT,
     MPITIME_TYPE_LIST, /* comma-separated; its flag may be repeated */
     MPITIME_TYPE_PAIRS /* a list of key=value */
@@ -51,6 +54,7 @@ struct mpitime_parameter {
     const char *fallback;
     const char *help;
     const char *choices;                       /* of a CHOICE, comma-separated */
+    const char *least, *most;                  /* of a NUMBER */
     const struct mpitime_framework *framework; /* of COMPONENTS */
     struct {
         const char *name;
@@ -90,6 +94,9 @@ struct mpitime_setting mpitime_parameter_setting(enum mpitime_parameter_id id);
 
 /* Of a BOOLEAN. */
 bool mpitime_parameter_is_true(enum mpitime_parameter_id id);
+
+/* Of a NUMBER that has been checked. */
+double mpitime_parameter_number(enum mpitime_parameter_id id);
 
 /* Whether we are on. A bad value of `enable` counts as on, so that it gets its message. */
 bool mpitime_parameters_enabled(void);

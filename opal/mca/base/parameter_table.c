@@ -92,4 +92,22 @@ const struct mpitime_parameter mpitime_parameters[MPITIME_PARAMETER_COUNT] = {
             .help = "list the threads, and time their waits for locks",
             .flag = {.name = "locks", .implies = "1"},
         },
+    [MPITIME_PARAMETER_VIRTUAL_SPEED] =
+        {
+            .name = "virtual_speed",
+            .type = MPITIME_TYPE_NUMBER,
+            .least = "0.001",
+            .most = "1000",
+            .fallback = "1",
+            .help = "for the virtual timer: the predicted cores' speed over these ones'",
+        },
+    [MPITIME_PARAMETER_WTIME_STEP] =
+        {
+            .name = "wtime_step",
+            .type = MPITIME_TYPE_NUMBER,
+            .least = "0",
+            .most = "1",
+            .fallback = "1e-8",
+            .help = "for the virtual timer: the seconds that each read of a clock adds",
+        },
 };

@@ -28,6 +28,9 @@ struct mpitime_timer {
 
     /* What a timer of instructions has besides; see base/counting.h. */
     const struct mpitime_timer_meter *meter;
+
+    /* It is meant to part from the reference clock, so its stated rate is believed after all. */
+    bool leaps;
 };
 
 static inline bool mpitime_timer_counts(const struct mpitime_timer *timer)

@@ -3,6 +3,7 @@
 #include "ompi/tools/mpitime/journals/moment.h"
 #include "opal/profile/merge.h"
 #include "opal/report/describe.h"
+#include "opal/report/prediction.h"
 #include "opal/threads/demangle.h"
 #include "opal/util/clock.h"
 #include "opal/util/warnings.h"
@@ -172,6 +173,7 @@ static int conclude(struct merger *merger)
                      : merger->lower_bounds == merger->job->size ? "the ranks"
                                                                  : "some ranks");
     }
+    mpitime_result_use_virtual_wall(result);
     return status;
 }
 

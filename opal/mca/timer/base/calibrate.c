@@ -91,6 +91,10 @@ double mpitime_calibration_rate(const struct mpitime_calibration *calibration, b
         *jumped = false;
         return calibration->rate;
     }
+    if (calibration->timer->leaps) {
+        *jumped = false;
+        return calibration->timer->stated_rate();
+    }
     struct measurement measured = measure(calibration->timer, calibration->origin);
     *jumped = !agree(measured.rate, calibration->rate,
                      measured.doubt + 2 * (calibration->doubt + largest_drift));
