@@ -123,7 +123,7 @@ libmpitime_entry_la_LDFLAGS = $(library_flags) \
 
 libmpitime_mpi_la_SOURCES = opal/intercept/imports.c \
 	ompi/collect/collect.c ompi/collect/collect.h ompi/collect/wait.c \
-	ompi/collect/roll_call.c ompi/collect/roll_call.h \
+	ompi/collect/agree.c ompi/collect/agree.h ompi/collect/roll_call.c ompi/collect/roll_call.h \
 	ompi/pmpi/abort.c ompi/pmpi/bridge.h ompi/pmpi/caller.c ompi/pmpi/persistent.c \
 	ompi/pmpi/init.c ompi/pmpi/finalize.c ompi/pmpi/job.c ompi/pmpi/job.h \
 	ompi/pmpi/rebind.c ompi/pmpi/fortran.h \
@@ -179,6 +179,7 @@ uninstall-hook:
 
 include config/instructions.am
 include opal/threads/Makefile.am
+include opal/trace/Makefile.am
 include ompi/tools/mpitime/journals/Makefile.am
 include ompi/util/Makefile.am
 include opal/predict/Makefile.am

@@ -55,6 +55,13 @@ CASE(wrapped_reduce, REPEATS,
 CASE(bare_reduce, REPEATS,
      PMPI_Allreduce(MPI_IN_PLACE, &message, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_SELF))
 
+/* Few enough that no event is dropped, which would be cheaper. */
+enum {
+    TRACED_ROUNDS = 101
+};
+
+static size_t rounds = ROUNDS;
+
 struct cost {
     double nanoseconds, ratio;
 };
@@ -73,11 +80,11 @@ static struct cost measure(void (*loop)(void), void (*without)(void))
 {
     double times[ROUNDS];
     double ratios[ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
+    for (size_t round = 0; round < rounds; round++) {
         times[round] = time_of(loop) - time_of(without);
         ratios[round] = times[round] / time_of(floor_reads);
     }
-    return (struct cost){bench_median(times, ROUNDS), bench_median(ratios, ROUNDS)};
+    return (struct cost){bench_median(times, rounds), bench_median(ratios, rounds)};
 }
 
 static void show(const char *name, struct cost cost, double target)
@@ -120,6 +127,11 @@ int main(int argc, char **argv)
     if (argc > 1 && strcmp(argv[1], "off") == 0) {
         show("region, when off", measure(region, NULL), 0.1);
         return check_recorded("region", 0);
+    }
+    if (argc > 1 && strcmp(argv[1], "traced") == 0) {
+        rounds = TRACED_ROUNDS;
+        show("region, with --trace", measure(region, NULL), 1.6);
+        return check_recorded("region", (uint64_t)REPEATS * TRACED_ROUNDS);
     }
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &flag);
     no_request = MPI_REQUEST_NULL;

@@ -45,7 +45,7 @@ static bool all_well(struct collection *collection)
 
 /* MPI_Comm_dup would run the copy callbacks of the user's attributes, and a program that has used
  * up its communicators must not be ended by our asking for one more. */
-static int create_private(MPI_Comm comm, MPI_Comm *own)
+int mpitime_collect_private(MPI_Comm comm, MPI_Comm *own)
 {
     MPI_Group group = MPI_GROUP_NULL;
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
@@ -306,7 +306,7 @@ int mpitime_collect_after(mpitime_collect_step *step, MPI_Comm comm, struct mpit
                                     .warnings = &result->warnings,
                                     .components = &result->components,
                                     .prediction = &result->prediction};
-    int status = create_private(comm, &collection.comm);
+    int status = mpitime_collect_private(comm, &collection.comm);
     if (status != 0) {
         return status;
     }

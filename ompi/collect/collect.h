@@ -6,6 +6,9 @@
 
 #include <mpi.h>
 
+/* Collective: a communicator of the same ranks for our own use, which returns its errors. */
+int mpitime_collect_private(MPI_Comm comm, MPI_Comm *own);
+
 /* Collective. Returns when all ranks have come to `place`, and says so if that takes long. This is
  * the only step in which a rank waits for the program, so nothing after it is blamed for that. */
 int mpitime_collect_wait(MPI_Comm comm, const char *place);

@@ -1,7 +1,8 @@
 /* Finds out which ranks run with mpitime. */
 #include "ompi/collect/roll_call.h"
+#include "ompi/collect/agree.h"
 #include "ompi/startup/startup.h"
-#include "opal/predict/clock.h"
+
 #include "opal/record/session.h"
 #include "opal/util/environment.h"
 
@@ -12,7 +13,8 @@
 
 /* Another version's collector would not understand ours, so its ranks count as off. */
 #define KEY "mpitime.on." PACKAGE_VERSION
-#define VIRTUAL_KEY "mpitime.virtual." PACKAGE_VERSION
+
+static char topic_key[sizeof KEY + 16];
 
 enum {
     MOST_RANGES = 12,
@@ -50,8 +52,9 @@ void mpitime_roll_call_answer(void)
     if (!roll.answered && put && find_pmix()) {
         struct mpitime_pmix_value yes = {MPITIME_PMIX_BOOL, {.flag = true}};
         roll.answered = put(MPITIME_PMIX_GLOBAL, KEY, &yes) == 0;
-        if (roll.answered && mpitime_virtual_is_on()) {
-            put(MPITIME_PMIX_GLOBAL, VIRTUAL_KEY, &yes);
+        if (roll.answered && mpitime_own_topic()) {
+            snprintf(topic_key, sizeof topic_key, KEY ".%s", mpitime_own_topic());
+            put(MPITIME_PMIX_GLOBAL, topic_key, &yes);
         }
     }
 }
@@ -102,11 +105,11 @@ bool mpitime_roll_call_continue(int most)
     return roll.divided;
 }
 
-int mpitime_roll_call_count_virtual(void)
+int mpitime_roll_call_count_alike(void)
 {
     int count = 0;
     for (int rank = 0; roll.exchanged && rank < world_size(); rank++) {
-        count += has_put(rank, VIRTUAL_KEY);
+        count += has_put(rank, topic_key);
     }
     return roll.exchanged ? count : -1;
 }

@@ -24,8 +24,8 @@ bool mpitime_roll_call_continue(int most);
  * communicator of them. Adds a warning that says which are off. ECANCELED if this rank is one. */
 int mpitime_roll_call_gather(MPI_Comm *comm);
 
-/* The ranks whose timer is virtual, or -1 if there can be no roll call. */
-int mpitime_roll_call_count_virtual(void);
+/* The ranks that have this one's topic, or -1 if there can be no roll call. */
+int mpitime_roll_call_count_alike(void);
 
 #pragma GCC visibility pop
 

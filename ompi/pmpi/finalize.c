@@ -6,6 +6,7 @@
 #include "ompi/pmpi/wrapper.h"
 #include "ompi/predict/link.h"
 #include "ompi/startup/startup.h"
+#include "ompi/trace/trace.h"
 #include "opal/record/names.h"
 #include "opal/record/session.h"
 #include "opal/report/handover.h"
@@ -110,6 +111,7 @@ static int collect_at_finalize(MPI_Comm self, int keyval, void *value, void *sta
     if (collected) {
         mpitime_session_mark_collected();
     }
+    mpitime_trace_finish(end.has_result ? &end.result : NULL);
     if (end.has_result && !mpitime_job.in_finalize) {
         deliver();
     }

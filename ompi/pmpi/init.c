@@ -4,6 +4,7 @@
 #include "ompi/pmpi/wrapper.h"
 #include "ompi/predict/link.h"
 #include "ompi/startup/startup.h"
+#include "ompi/trace/trace.h"
 #include "opal/record/session.h"
 #include "opal/report/handover.h"
 #include "opal/util/clock.h"
@@ -69,6 +70,7 @@ static int initialize(enum mpitime_call call, int *argc, char ***argv, int requi
     mpitime_startup_unwatch();
     if (result == MPI_SUCCESS) {
         mpitime_link_start();
+        mpitime_trace_start();
     }
     mpitime_region_leave(mpitime_bindings[call].key);
     if (result == MPI_SUCCESS) {
@@ -151,6 +153,7 @@ static void end_init(void)
     if (joined != MPITIME_CALL_COUNT) {
         mpitime_startup_unwatch();
         mpitime_link_start();
+        mpitime_trace_start();
         mpitime_region_leave(mpitime_bindings[joined].key);
         joined = MPITIME_CALL_COUNT;
         start_job();

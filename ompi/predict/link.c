@@ -1,6 +1,7 @@
 /* Ties the ranks' virtual clocks together in MPI_Init, and brings them to one end in MPI_Finalize.
  * Only here do we wait for other ranks without a limit, since all are known to come. */
 #include "ompi/predict/link.h"
+#include "ompi/collect/agree.h"
 #include "ompi/collect/collect.h"
 #include "ompi/pmpi/bytes.h"
 #include "ompi/predict/circle.h"
@@ -143,7 +144,7 @@ void mpitime_link_start(void)
     const char *why_not = "";
     link->rank = own_rank(MPI_COMM_WORLD);
     link->size = (int)members(MPI_COMM_WORLD);
-    if (link->size == 1 || mpitime_ranks_all_virtual(link->rank, link->size, &why_not)) {
+    if (mpitime_ranks_agree(&why_not)) {
         link->linked = connect_ranks();
         why_not = "memory ran out";
         mpitime_ranks_forget_agreement();

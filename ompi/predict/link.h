@@ -41,13 +41,6 @@ void mpitime_link_finish(void);
 /* Real nanoseconds, by a clock that the ranks share. */
 int64_t mpitime_link_real_time(void);
 
-/* Whether all ranks have the virtual timer. Those that do get the same answer, and the others need
- * not take part. If not, sets `why_not` to a phrase. */
-bool mpitime_ranks_all_virtual(int rank, int size, const char **why_not);
-
-/* Takes back what that has published. */
-void mpitime_ranks_forget_agreement(void);
-
 #pragma GCC visibility pop
 
 #endif

@@ -2,8 +2,10 @@
 #include "opal/intercept/imports.h"
 
 #include <dlfcn.h>
+#include <linux/futex.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The relocations of calls through the PLT, and through the GOT as with -fno-plt. */
@@ -124,6 +126,76 @@ const char *mpitime_import_version(const struct mpitime_import *import)
         library += needed->vn_next;
     }
     return "";
+}
+
+struct link_map mpitime_object_from(const struct dl_phdr_info *info)
+{
+    struct link_map object = {.l_addr = info->dlpi_addr, .l_name = (char *)info->dlpi_name};
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC) {
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+            object.l_ld = (ElfW(Dyn) *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+        }
+    }
+    return object;
+}
+
+/* Making the slots read-only is its last step. Adding 0 through the kernel tells, without a fault.
+ */
+bool mpitime_object_is_sealed(const struct dl_phdr_info *info)
+{
+    uintptr_t page = (uintptr_t)getpagesize();
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        uintptr_t start = info->dlpi_addr + info->dlpi_phdr[i].p_vaddr;
+        uintptr_t end = (start + info->dlpi_phdr[i].p_memsz) & -page;
+        if (info->dlpi_phdr[i].p_type == PT_GNU_RELRO && end > (start & -page)) {
+            return syscall(SYS_futex, &(int){0}, FUTEX_WAKE_OP_PRIVATE, 0, NULL, end - sizeof(int),
+                           FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) < 0;
+        }
+    }
+    return true;
+}
+
+static void *function_if_named(const struct link_map *object, uint32_t number, const char *name)
+{
+    const Elf64_Sym *symbol = (const Elf64_Sym *)dynamic_address(object, DT_SYMTAB) + number;
+    const Elf64_Half *versions = dynamic_address(object, DT_VERSYM);
+    const char *names = dynamic_address(object, DT_STRTAB);
+    bool found = symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
+                 !(versions && (versions[number] & 0x8000)) &&
+                 strcmp(names + symbol->st_name, name) == 0;
+    return found ? (void *)(object->l_addr + symbol->st_value)
+                 : NULL; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+void *mpitime_object_function(const struct link_map *object, const char *name)
+{
+    const uint32_t *table = dynamic_address(object, DT_GNU_HASH);
+    const uint32_t *old_table = dynamic_address(object, DT_HASH);
+    void *function = NULL;
+    for (uint32_t number = 1; !table && old_table && !function && number < old_table[1]; number++) {
+        function = function_if_named(object, number, name);
+    }
+    if (!table || table[0] == 0) {
+        return function;
+    }
+    uint32_t hash = 5381;
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+        hash = hash * 33 + *at;
+    }
+    /* Four words, a filter of long ones, the buckets, and a hash for each symbol from table[1] on.
+     */
+    const uint32_t *buckets = table + 4 + 2 * (size_t)table[2];
+    const uint32_t *hashes = buckets + table[0];
+    for (uint32_t number = buckets[hash % table[0]]; number > 0 && number >= table[1] && !function;
+         number++) {
+        uint32_t own = hashes[number - table[1]];
+        function = (own | 1) == (hash | 1) ? function_if_named(object, number, name) : NULL;
+        if (own & 1) {
+            break;
+        }
+    }
+    return function;
 }
 
 struct search {

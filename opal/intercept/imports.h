@@ -44,6 +44,18 @@ void *mpitime_import_target(const struct mpitime_import *import);
 /* The version of the function that the object asks for, or "". */
 const char *mpitime_import_version(const struct mpitime_import *import);
 
+/* The rest take no lock for which a constructor may be waiting, and leave dlerror() alone. */
+
+/* Enough of a link map for the functions here, from what dl_iterate_phdr gives. */
+struct link_map mpitime_object_from(const struct dl_phdr_info *info);
+
+/* Whether the loader, which may be at work on another thread, has finished with the object's slots.
+ */
+bool mpitime_object_is_sealed(const struct dl_phdr_info *info);
+
+/* The default version of a function that the object itself exports, or null. */
+void *mpitime_object_function(const struct link_map *object, const char *name);
+
 /* Writes a pointer in a loaded object's data, even if the loader has since made that read-only. */
 int mpitime_object_write(void **slot, void *value);
 

@@ -17,7 +17,7 @@ ompi/predict/layer.c: $(generator)
 
 nodist_libmpitime_mpi_la_SOURCES += ompi/predict/layer.c
 libmpitime_mpi_la_SOURCES += ompi/predict/layer.h \
-	ompi/predict/agree.c ompi/predict/link.c ompi/predict/link.h \
+	ompi/predict/link.c ompi/predict/link.h \
 	ompi/predict/circle.c ompi/predict/circle.h \
 	ompi/predict/notes.c ompi/predict/notes.h \
 	ompi/predict/operation.c ompi/predict/operation.h \

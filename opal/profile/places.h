@@ -18,7 +18,7 @@ struct mpitime_place {
     enum mpitime_fate fate;
     bool lower_bound; /* nobody saw the rank end, so its open calls may have lasted longer */
     uint32_t path;    /* of what is open; MPITIME_NONE if nothing is */
-    double seconds;   /* for which the innermost has been */
+    double seconds;   /* for which the innermost has been; 0 if that is not known */
 };
 
 /* Start one as {0}. */

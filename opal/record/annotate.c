@@ -4,7 +4,9 @@
 #include "opal/record/names.h"
 #include "opal/record/region.h"
 #include "opal/record/session.h"
+#include "opal/trace/events.h"
 
+#define ASIDE __attribute__((noinline))
 #define COLD __attribute__((noinline, cold))
 
 /* A site keeps its name's key. Until it has one, the hot path finds no node with key 0. */
@@ -58,11 +60,39 @@ COLD static void end_slowly(struct mpitime_site *site)
     THROUGH(&end_gate, mpitime_region_leave(resolve(site, 0)));
 }
 
+/* A timeline's detour is short, if it is the only one. */
+ASIDE static void begin_aside(struct mpitime_site *site, unsigned flags)
+{
+    struct mpitime_lane *lane = mpitime_thread_lane;
+    uint32_t offset = MPITIME_PEEK(lane->detours) == MPITIME_DETOUR_TRACE
+                          ? mpitime_region_try_enter(lane, MPITIME_PEEK(KEY_OF(site)))
+                          : 0;
+    if (offset) {
+        mpitime_track_begin(lane->track, mpitime_lane_node(lane, offset));
+    } else {
+        begin_slowly(site, flags);
+    }
+}
+
+ASIDE static void end_aside(struct mpitime_site *site)
+{
+    struct mpitime_lane *lane = mpitime_thread_lane;
+    if (MPITIME_PEEK(lane->detours) == MPITIME_DETOUR_TRACE) {
+        const struct mpitime_node *node = mpitime_lane_node(lane, lane->current);
+        uint64_t before = node->total;
+        if (mpitime_region_try_leave(lane, MPITIME_PEEK(KEY_OF(site)))) {
+            mpitime_track_end(lane->track, node, node->start + (node->total - before));
+            return;
+        }
+    }
+    end_slowly(site);
+}
+
 MPITIME_HOT void begin_site(struct mpitime_site *site, unsigned flags)
 {
     struct mpitime_lane *lane = mpitime_thread_lane;
     if (!mpitime_lane_is_hot(lane) || !mpitime_region_try_enter(lane, MPITIME_PEEK(KEY_OF(site)))) {
-        begin_slowly(site, flags);
+        begin_aside(site, flags);
     }
 }
 
@@ -80,7 +110,7 @@ void mpitime_site_end(struct mpitime_site *site)
 {
     struct mpitime_lane *lane = mpitime_thread_lane;
     if (!mpitime_lane_is_hot(lane) || !mpitime_region_try_leave(lane, MPITIME_PEEK(KEY_OF(site)))) {
-        end_slowly(site);
+        end_aside(site);
     }
 }
 

@@ -8,6 +8,7 @@
 #include "opal/report/handover.h"
 #include "opal/report/output.h"
 #include "opal/threads/threads.h"
+#include "opal/trace/timeline.h"
 #include "opal/util/clock.h"
 #include "opal/util/environment.h"
 #include "opal/util/file.h"
@@ -80,6 +81,7 @@ static void report(void)
     result.ranks = &own;
     result.rank_count = 1;
     mpitime_result_summarize(&result);
+    mpitime_timeline_write_alone(&result);
     if (mpitime_handover_send(MPITIME_STAGE_FINAL, mpitime_clock_date(), &result) != 0) {
         mpitime_output_deliver(&result);
     }

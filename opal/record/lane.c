@@ -2,6 +2,7 @@
 #include "opal/record/lane.h"
 #include "opal/record/names.h"
 #include "opal/record/region.h"
+#include "opal/trace/events.h"
 
 #include <pthread.h>
 
@@ -121,6 +122,7 @@ static struct mpitime_lane *create_lane(void)
     if (!lane->excess[0].node || !lane->excess[1].node) {
         return NULL;
     }
+    mpitime_events_add_lane(lane);
     MPITIME_PUBLISH(*lanes.last_link, mpitime_journal_offset(lane));
     lanes.last_link = &lane->next;
     return lane;

@@ -19,7 +19,8 @@ enum mpitime_detour {
     MPITIME_DETOUR_STALE = 4, /* the pause has changed since the lane last looked */
     MPITIME_DETOUR_PAUSED = 8,
     MPITIME_DETOUR_EXCESS = 16,
-    MPITIME_DETOUR_COUNTERS = 32
+    MPITIME_DETOUR_COUNTERS = 32,
+    MPITIME_DETOUR_TRACE = 64
 };
 
 enum {
@@ -77,6 +78,7 @@ struct mpitime_lane {
     uint32_t forked_at, fork_key; /* the node at which it last started a team, and its graft */
     uint32_t straggler_count;
     struct mpitime_straggler stragglers[MPITIME_MOST_STRAGGLERS];
+    struct mpitime_track *track;     /* null unless there is to be a timeline */
     struct mpitime_tallies *tallies; /* null unless counters are read */
 };
 

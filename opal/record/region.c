@@ -2,6 +2,7 @@
 #include "opal/record/region.h"
 #include "opal/record/names.h"
 #include "opal/record/tally.h"
+#include "opal/trace/events.h"
 
 static uint64_t lane_now(const struct mpitime_lane *lane)
 {
@@ -97,6 +98,9 @@ struct mpitime_node *mpitime_region_enter(uint32_t key)
     }
     mpitime_tally_begin(lane, offset); /* outside the two reads of the timer, as is its end */
     mpitime_node_open(lane, offset, lane_now(lane));
+    if (lane->track) {
+        mpitime_track_begin(lane->track, mpitime_lane_node(lane, offset));
+    }
     return mpitime_lane_node(lane, offset);
 }
 
@@ -110,6 +114,9 @@ static bool end_current(struct mpitime_lane *lane, uint64_t now, enum mpitime_en
     bool counted = !lane->pause.paused || node->start != now;
     if (counted) {
         mpitime_node_count(lane, node, now - node->start);
+    }
+    if (counted && lane->track) {
+        mpitime_track_end(lane->track, node, now);
     }
     if (lane->tallies) {
         mpitime_tally_end(lane, offset, ending);

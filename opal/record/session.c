@@ -12,6 +12,7 @@
 #include "opal/record/rescue.h"
 #include "opal/report/describe.h"
 #include "opal/threads/threads.h"
+#include "opal/trace/timeline.h"
 #include "opal/util/clock.h"
 #include "opal/util/environment.h"
 #include "opal/util/file.h"
@@ -122,6 +123,7 @@ static int start_recording(struct mpitime_error *error)
     mpitime_journal_header()->life = *life;
     life = &mpitime_journal_header()->life;
     mpitime_threads_start(&session.warnings);
+    mpitime_timeline_start(&session.warnings);
     mpitime_identity_publish(session.folder, &session.command, &session.warnings);
     return mpitime_predict_start(timer, &session.warnings, error);
 }
@@ -191,6 +193,7 @@ void mpitime_session_warn(const char *format, ...)
 }
 
 /* The moment comes last, so that no reader finds it without its ticks. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): it does not see the atomic store */
 static void mark(uint64_t *moment, uint64_t *ticks)
 {
     if (mpitime_recorder_lock()) {

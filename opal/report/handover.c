@@ -120,7 +120,12 @@ int mpitime_handover_send(enum mpitime_stage stage, uint64_t date,
     }
     struct mpitime_message message = {.stage = stage, .date = date};
     int status = fill_file(result, file);
-    status = status ? status : send_file(name, &message, file);
+    if (status == 0) {
+        status = send_file(name, &message, file);
+    } else if (stage == MPITIME_STAGE_FINAL && ftruncate(file, 0) == 0) {
+        message.stage = MPITIME_STAGE_WITHHELD;
+        send_file(name, &message, file);
+    }
     close(file);
     return status;
 }

@@ -16,7 +16,9 @@ enum mpitime_stage {
     MPITIME_STAGE_LAUNCHED,  /* rank 0 is being started on this node; there is no result */
     MPITIME_STAGE_STARTED,   /* MPI_Init has returned */
     MPITIME_STAGE_COLLECTED, /* all but the teardown is in */
-    MPITIME_STAGE_FINAL
+    MPITIME_STAGE_FINAL,
+    MPITIME_STAGE_WITHHELD /* the final result could not be sent, so the process reports it itself
+                            */
 };
 
 struct mpitime_message {

@@ -187,8 +187,8 @@ static void write_place(struct mpitime_buffer *out, const struct mpitime_places 
     const struct mpitime_place *place = &places->at[rank];
     mpitime_buffer_text(out, ", \"open\": ");
     write_path(out, &places->paths, place->path);
-    mpitime_json_real(
-        out, ", \"open_for\": ", place->path == MPITIME_NONE ? MPITIME_UNMEASURED : place->seconds);
+    mpitime_json_real(out,
+                      ", \"open_for\": ", place->seconds > 0 ? place->seconds : MPITIME_UNMEASURED);
     mpitime_buffer_printf(out, ", \"state\": \"%s\", \"lower_bound\": %s",
                           mpitime_fate_names[place->fate], place->lower_bound ? "true" : "false");
 }

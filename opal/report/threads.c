@@ -42,8 +42,8 @@ static void add_thread(struct mpitime_buffer *out, const struct mpitime_result *
              *thread->name ? thread->name : "unnamed", thread->is_mpi ? " (MPI's own)" : "");
     add_name(out, name);
     double life = thread->lifetime;
-    mpitime_buffer_printf(out, "%8s%11s%8s%8s\n",
-                          share(life, result->job.wall * thread->count).text,
+    double run = result->job.wall - MPITIME_MAX(result->job.phases[MPITIME_PHASE_PAUSED], 0);
+    mpitime_buffer_printf(out, "%8s%11s%8s%8s\n", share(life, run * thread->count).text,
                           mpitime_word_seconds(thread->lock_wait / thread->count).text,
                           share(thread->lock_wait, life).text, share(thread->idle_wait, life).text);
 }

@@ -8,23 +8,17 @@
 
 static char *(*demangler)(const char *symbol, char *room, size_t *size, int *status);
 
-void mpitime_demangler_find(void *scope)
+void mpitime_demangler_take(void *function)
 {
-    Dl_info place;
-    void *found = MPITIME_ACQUIRE(demangler) ? NULL : dlsym(scope, "__cxa_demangle");
-    /* It must still be there at the report. */
-    if (found && dladdr(found, &place)) {
-        dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-        MPITIME_PUBLISH(demangler, (__typeof__(demangler))found);
+    if (function) {
+        MPITIME_PUBLISH(demangler, (__typeof__(demangler))function);
     }
 }
 
 void mpitime_demangler_load(void)
 {
     void *library = demangler ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY);
-    if (library) {
-        mpitime_demangler_find(library);
-    }
+    mpitime_demangler_take(library ? dlsym(library, MPITIME_DEMANGLER) : NULL);
 }
 
 char *mpitime_demangle(const char *text)

@@ -3,8 +3,10 @@
 #ifndef MPITIME_THREADS_DEMANGLE_H
 #define MPITIME_THREADS_DEMANGLE_H
 
-/* Looks for that library among those of a scope of dlsym(). */
-void mpitime_demangler_find(void *scope);
+#define MPITIME_DEMANGLER "__cxa_demangle"
+
+/* Keeps that function of the library, unless it is null. */
+void mpitime_demangler_take(void *function);
 
 /* Loads it, if it is installed. Not for use inside a job. */
 void mpitime_demangler_load(void);

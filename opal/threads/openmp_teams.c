@@ -73,10 +73,15 @@ static void join(uint32_t graft)
 static void work(void *context)
 {
     const struct team *team = context;
-    if (team->forker != &mpitime_thread_lane) {
+    bool is_worker = team->forker != &mpitime_thread_lane;
+    if (is_worker) {
         join(team->graft);
     }
     team->function(team->data);
+    const struct mpitime_lane *lane = mpitime_thread_lane;
+    if (is_worker && lane->base && mpitime_lane_node(lane, lane->current)->is_phase) {
+        mpitime_region_end_phase();
+    }
 }
 
 /* None has more than these six words after the function and its data. */

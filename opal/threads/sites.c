@@ -4,7 +4,6 @@
 #include "opal/record/recorder.h"
 #include "opal/threads/symbols.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unwind.h>
@@ -31,14 +30,9 @@ static struct {
     __typeof__(_Unwind_GetIP) *address;
 } unwinder;
 
-void mpitime_sites_find_unwinder(void *scope)
+void mpitime_sites_take_unwinder(void *walk, void *address)
 {
-    Dl_info place;
-    void *walk = MPITIME_ACQUIRE(unwinder.walk) ? NULL : dlsym(scope, "_Unwind_Backtrace");
-    void *library =
-        walk && dladdr(walk, &place) ? dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    void *address = library ? dlsym(library, "_Unwind_GetIP") : NULL;
-    if (address) {
+    if (walk && address && !unwinder.walk) {
         unwinder.address = (__typeof__(unwinder.address))address;
         MPITIME_PUBLISH(unwinder.walk, (__typeof__(unwinder.walk))walk);
     }
@@ -53,7 +47,8 @@ static bool starts_with(const char *text, const char *start)
 static bool is_helper(const char *function)
 {
     bool is_standard = starts_with(function, "_ZNSt") && !starts_with(function, "_ZNSt6thread");
-    return strstr(function, "__gthread_") || strstr(function, "__glibcxx_rwlock") ||
+    return strstr(function, "__gthread_") || starts_with(function, "_ZSt4lock") ||
+           strstr(function, "__glibcxx_rwlock") ||
            (is_standard && (strstr(function, "mutex") || strstr(function, "condition_variable") ||
                             strstr(function, "__condvar")));
 }

@@ -10,7 +10,8 @@ uint32_t mpitime_site_of_wait(enum mpitime_wait_class class, const void *caller)
 /* The key of the name for a thread that starts in `routine`. Likewise. */
 uint32_t mpitime_site_of_start(const void *routine);
 
-/* Looks for the unwinder, by which a wait inside C++'s library is charged to its caller. */
-void mpitime_sites_find_unwinder(void *scope);
+/* Keeps _Unwind_Backtrace and _Unwind_GetIP, by which a wait inside C++'s library is charged to its
+ * caller. */
+void mpitime_sites_take_unwinder(void *walk, void *address);
 
 #endif

@@ -50,7 +50,9 @@ static struct mpitime_thread thread_of(const struct mpitime_snapshot *snapshot,
     if (record->flags & MPITIME_THREAD_FOUND) {
         thread.lifetime = MPITIME_UNMEASURED;
     } else if (record->flags & MPITIME_THREAD_MAIN) {
-        thread.lifetime = MPITIME_MAX(wall - seconds_since(snapshot, end, snapshot->now), 0);
+        double paused = (double)snapshot->journal->pause.total / snapshot->rate;
+        thread.lifetime =
+            MPITIME_MAX(wall - paused - seconds_since(snapshot, end, snapshot->now), 0);
     } else {
         thread.lifetime = seconds_since(snapshot, record->start, end);
     }

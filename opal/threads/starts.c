@@ -18,7 +18,8 @@ enum {
  * to the real program leaves no journal. */
 static struct mpitime_thread_record *enlist(void *function, void *argument)
 {
-    if (mpitime_thread_is_impatient || !(mpitime_threads_wanted() & MPITIME_WANT_LOCKS)) {
+    if (mpitime_thread_is_impatient || !(mpitime_threads_wanted() & MPITIME_WANT_LOCKS) ||
+        mpitime_session_is_forked()) {
         return NULL;
     }
     mpitime_thread_is_impatient = true;

@@ -1,4 +1,8 @@
-/* Leads the program's calls to our stand-ins, by rewriting its import slots. */
+/* Leads the program's calls to our stand-ins, by rewriting its import slots.
+ *
+ * This runs inside annotations, so it keeps away from dlopen and dlsym: they wait for other
+ * threads' constructors, run those that are pending out of their order, and erase dlerror().
+ */
 #include "opal/threads/threads.h"
 #include "opal/intercept/imports.h"
 #include "opal/mca/base/parameter.h"
@@ -12,8 +16,10 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+
+enum {
+    MOST_RETRIES = 64
+};
 
 /* These lie below the locks, or are what we need in order to time them. */
 static const char *const spared[] = {"libc.",      "libpthread.", "ld-linux", "libmpitime",
@@ -27,9 +33,10 @@ static struct {
     bool busy;
     unsigned served;          /* what the objects so far have been rebound for */
     unsigned long long loads; /* of which we have caught up with this many */
+    bool left_some;           /* that were still being loaded */
+    unsigned retries;         /* for those; some tools leave an object's slots writable for good */
 } state;
 
-static void catch_up(void);
 static struct mpitime_thread_stand_in loader_stand_ins[2];
 
 /* Whoever loads an object goes on to look something up in it. We can't stand in for dlopen itself,
@@ -37,7 +44,7 @@ static struct mpitime_thread_stand_in loader_stand_ins[2];
 MPITIME_JUMPING static void *look_up(void *scope, const char *name)
 {
     if (scope != RTLD_DEFAULT && scope != RTLD_NEXT) {
-        catch_up();
+        mpitime_threads_catch_up();
     }
     MPITIME_JUMP((__typeof__(look_up) *)loader_stand_ins->next)(scope, name);
 }
@@ -66,15 +73,28 @@ static struct mpitime_thread_stand_in *stand_in_for(const char *name)
     return NULL;
 }
 
-/* A program that takes a function's address has an entry for it which leads back to its own slot.
- */
-static void *definition_of(const char *name, void *scope)
+struct definition {
+    const char *name;
+    void *first;
+    bool has_rival;
+};
+
+static int look_in(struct dl_phdr_info *info, size_t size, void *context)
 {
-    void *first = dlsym(RTLD_DEFAULT, name);
-    if (first && !mpitime_function_file(first)) {
-        first = dlsym(RTLD_NEXT, name);
-    }
-    return first ? first : dlsym(scope, name);
+    (void)size;
+    struct definition *definition = context;
+    struct link_map object = mpitime_object_from(info);
+    void *function = mpitime_object_function(&object, definition->name);
+    definition->has_rival = function && definition->first;
+    definition->first = definition->first ? definition->first : function;
+    return definition->has_rival;
+}
+
+static struct definition definition_of(const char *name)
+{
+    struct definition definition = {.name = name};
+    dl_iterate_phdr(look_in, &definition);
+    return definition;
 }
 
 /* Conditions and OpenMP's locks each had another layout once, whose functions are still there. */
@@ -86,115 +106,116 @@ static bool is_outdated(const struct mpitime_import *import)
            strcmp(version, "OMP_1.0") == 0;
 }
 
-static bool rebind_import(const struct mpitime_import *import, void *scope)
+static bool rebind_import(const struct mpitime_import *import, void *context)
 {
+    (void)context;
     struct mpitime_thread_stand_in *stand_in = stand_in_for(import->name);
-    if (!stand_in || import->defined_here || !*import->slot || is_outdated(import)) {
+    if (!stand_in || import->defined_here || is_outdated(import)) {
         return false;
     }
-    void *definition = definition_of(import->name, scope);
-    if (!stand_in->next && definition) {
-        stand_in->trial = stand_in->trial_name ? definition_of(stand_in->trial_name, scope) : NULL;
-        stand_in->next = !stand_in->trial_name || stand_in->trial ? definition : NULL;
-    }
-    /* An object may have a library of its own, as Python's packages do. */
+    /* Of a slot that waits to be bound, libc's functions are the first in the order of loading. But
+     * an object may have a libgomp of its own, as Python's packages do. */
+    struct definition definition = definition_of(import->name);
     void *target = mpitime_import_target(import);
-    if (definition && definition == stand_in->next &&
-        (!target || target == definition || !mpitime_function_file(target))) {
+    bool waits = !target && *import->slot;
+    bool is_openmp =
+        strncmp(import->name, "GOMP_", 5) == 0 || strncmp(import->name, "omp_", 4) == 0;
+    if (!definition.first ||
+        (waits ? is_openmp && definition.has_rival : target != definition.first)) {
+        return false;
+    }
+    if (!stand_in->next) {
+        stand_in->trial = stand_in->trial_name ? definition_of(stand_in->trial_name).first : NULL;
+        stand_in->next = !stand_in->trial_name || stand_in->trial ? definition.first : NULL;
+    }
+    if (stand_in->next == definition.first) {
         mpitime_object_write(import->slot, stand_in->function);
     }
     return false;
 }
 
-/* Opening it waits until it has been relocated, and keeps it from being unloaded. */
-static void rebind_object(const char *path)
-{
-    void *scope = dlopen(*path ? path : NULL, RTLD_LAZY | RTLD_NOLOAD);
-    struct link_map *object = NULL;
-    if (!scope) {
-        return;
-    }
-    if (dlinfo(scope, RTLD_DI_LINKMAP, &object) == 0 && !mpitime_object_is_named(object, spared)) {
-        mpitime_imports_visit(object, state.served ? "" : "GOMP_", rebind_import, scope);
-        if ((state.served & MPITIME_WANT_LOCKS) &&
-            mpitime_object_is_named(object, (const char *[]){"libstdc++", "libc++", NULL})) {
-            mpitime_demangler_find(scope);
-            mpitime_sites_find_unwinder(scope);
-        }
-        if ((state.served & MPITIME_WANT_LOCKS) && mpitime_object_is_named(object, other_openmp)) {
-            mpitime_session_warn("OpenMP's waits are timed only with libgomp, not with %.100s.",
-                                 mpitime_object_name(object));
-        }
-    }
-    dlclose(scope);
-}
-
-struct census {
-    unsigned long long loads;
-    size_t count, wanted;
+struct round {
+    size_t count, first_new, number;
     bool has_openmp;
-    char *path; /* gets that of the wanted object */
+    char other_openmp[64];
 };
 
-static int count_object(struct dl_phdr_info *object, size_t size, void *context)
+static int count_object(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
-    struct census *census = context;
-    census->loads = object->dlpi_adds;
-    if (!census->path && census->loads == state.loads && state.served == mpitime_threads_wanted()) {
-        return true;
+    struct round *round = context;
+    struct link_map object = mpitime_object_from(info);
+    round->has_openmp |= mpitime_object_is_named(&object, openmp);
+    round->count++;
+    return false;
+}
+
+/* C++'s libraries are never unloaded, so their functions can be kept. */
+static void note_library(const struct link_map *object, struct round *round)
+{
+    if (mpitime_object_is_named(object, (const char *[]){"libstdc++.", NULL})) {
+        mpitime_demangler_take(mpitime_object_function(object, MPITIME_DEMANGLER));
+        mpitime_sites_take_unwinder(definition_of("_Unwind_Backtrace").first,
+                                    definition_of("_Unwind_GetIP").first);
+    } else if (mpitime_object_is_named(object, other_openmp)) {
+        snprintf(round->other_openmp, sizeof round->other_openmp, "%s",
+                 mpitime_object_name(object));
     }
-    census->has_openmp |=
-        mpitime_object_is_named(&(struct link_map){.l_name = (char *)object->dlpi_name}, openmp);
-    if (census->count++ == census->wanted && census->path) {
-        snprintf(census->path, PATH_MAX, "%s", object->dlpi_name);
-        return true;
+}
+
+static int rebind_object(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct round *round = context;
+    struct link_map object = mpitime_object_from(info);
+    if (round->number++ < round->first_new || mpitime_object_is_named(&object, spared)) {
+        return false;
+    }
+    if (*object.l_name && !mpitime_object_is_sealed(info)) {
+        state.left_some = true;
+        return false;
+    }
+    mpitime_imports_visit(&object, state.served ? "" : "GOMP_", rebind_import, NULL);
+    if (state.served & MPITIME_WANT_LOCKS) {
+        note_library(&object, round);
     }
     return false;
 }
 
-/* New objects are the last in the list. Those that are unloaded meanwhile move them forwards, so
- * the list is gone through backwards. */
-static void rebind_new_objects(void)
+/* All is done within the visit of the first object, since until that ends none can come or go. New
+ * ones are the last in the list. */
+static int rebind_new_objects(struct dl_phdr_info *first, size_t size, void *context)
 {
-    static char path[PATH_MAX];
-    struct census census = {0};
-    dl_iterate_phdr(count_object, &census);
+    (void)size;
+    struct round *round = context;
     unsigned wanted = mpitime_threads_wanted();
-    bool all = state.served != wanted;
-    size_t fresh = all ? census.count : MPITIME_MIN(census.count, census.loads - state.loads);
-    state.loads = census.loads;
-    state.served = fresh > 0 ? wanted : state.served;
-    for (size_t i = 1; (wanted || census.has_openmp) && i <= fresh; i++) {
-        if (dl_iterate_phdr(count_object,
-                            &(struct census){.wanted = census.count - i, .path = path})) {
-            rebind_object(path);
+    bool retry = state.left_some && state.retries++ < MOST_RETRIES;
+    size_t fresh = state.served != wanted || retry ? SIZE_MAX : first->dlpi_adds - state.loads;
+    if (fresh > 0 && !state.busy) {
+        state.busy = true;
+        state.loads = first->dlpi_adds;
+        state.served = wanted;
+        state.left_some = false;
+        dl_iterate_phdr(count_object, round);
+        round->first_new = round->count - MPITIME_MIN(fresh, round->count);
+        if (wanted || round->has_openmp) {
+            dl_iterate_phdr(rebind_object, round);
         }
+        state.busy = false;
     }
-    if (fresh > 0 && (wanted || census.has_openmp)) {
-        dlerror(); /* our failed look-ups are not the program's */
-    }
-}
-
-static void catch_up(void)
-{
-    if (!__atomic_exchange_n(&state.busy, true, __ATOMIC_ACQUIRE)) {
-        int saved = errno;
-        rebind_new_objects();
-        errno = saved;
-        MPITIME_PUBLISH(state.busy, false);
-    }
+    return true;
 }
 
 void mpitime_threads_catch_up(void)
 {
-    static _Thread_local signed char is_main __attribute__((tls_model("initial-exec")));
-    if (!is_main) {
-        is_main = syscall(SYS_gettid) == getpid() ? 1 : -1;
+    int saved = errno;
+    struct round round = {0};
+    dl_iterate_phdr(rebind_new_objects, &round);
+    if (*round.other_openmp) {
+        mpitime_session_warn("OpenMP's waits are timed only with libgomp, not with %s.",
+                             round.other_openmp);
     }
-    if (is_main > 0) {
-        catch_up();
-    }
+    errno = saved;
 }
 
 void mpitime_threads_want(unsigned wants)

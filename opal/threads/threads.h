@@ -18,8 +18,7 @@ enum mpitime_want {
 void mpitime_threads_want(unsigned wants);
 unsigned mpitime_threads_wanted(void);
 
-/* Rebinds the objects that have been loaded since the last time. It takes the loader's lock, so it
- * does nothing on another thread than the main one, for which the loader may be waiting. */
+/* Rebinds the objects that have been loaded since the last time. Not under the recorder's lock. */
 void mpitime_threads_catch_up(void);
 
 #endif

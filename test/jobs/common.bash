@@ -76,8 +76,8 @@ reports() {
 }
 
 wait_for() {
-    local tries
-    for ((tries = 0; tries < 600; tries++)); do
+    local end=$((SECONDS + 60))
+    while ((SECONDS < end)); do
         "$@" && return
         sleep 0.1
     done

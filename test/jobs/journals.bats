@@ -67,6 +67,12 @@ in_small_folder() {
     says 'could not grow while the rank ran'
 }
 
+@test "a small limit on the size of files costs one warning, and gives one report" {
+    job 0 bash -c 'ulimit -f 4 && mpitime "$0" plain 2>&1 | cat >&2' "$PROGRAMS/serial"
+    reports 1
+    says_times 1 'No journal could be kept'
+}
+
 @test "an empty journal_dir keeps no journals, and says nothing" {
     OMPI_MCA_mpitime_journal_dir='' job 0 mpitime -o r.json mpirun -n 1 "$PROGRAMS/process" plain
     holds r.json '.warnings == []'

@@ -134,6 +134,40 @@ has_notice() {
     reports 1
 }
 
+state_is() {
+    [[ $(cut -d' ' -f3 "/proc/$1/stat") == ["$2"] ]]
+}
+
+@test "SIGTSTP and SIGCONT reach the job, and the command stops only if its child does" {
+    set -m # a group of its own, since the kernel drops SIGTSTP in an orphaned one
+    start mpitime sh -c 'echo $$ >ready.0; exec sleep 100'
+    set +m
+    wait_for test -s ready.0
+    kill -TSTP "$command"
+    wait_for state_is "$(<ready.0)" T
+    wait_for state_is "$command" T
+    kill -CONT "$command"
+    wait_for state_is "$(<ready.0)" S
+    kill -STOP -- "-$command"
+    kill -CONT "$command"
+    wait_for state_is "$(<ready.0)" S
+    kill "$command"
+    finish
+    ((status == 143))
+
+    needs "Open MPI v4" # whose mpirun stops the ranks, and runs on
+    rm ready.0
+    start mpitime mpirun -n 2 "$ENDINGS" hang
+    ready 2
+    kill -TSTP "$command"
+    wait_for state_is "$(<ready.0)" T
+    state_is "$command" RS
+    touch go
+    kill -CONT "$command"
+    finish
+    ((status == 0))
+}
+
 @test "--stall refuses what is no number, and the inner form" {
     job 125 mpitime --stall soon true
     says "'soon' is not a number of seconds"

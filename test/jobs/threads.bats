@@ -115,6 +115,23 @@ has_every_wait() {
     [[ -z $(find shm -type f) ]]
 }
 
+@test "a program that forks and ends by _exit has one report, which is complete" {
+    mkdir shm
+    job 0 mpitime --locks --journal-dir shm -o r.json "$PROGRAMS/threads" fork_and_leave
+    reports 1
+    holds r.json '.job.complete and (.threads | length) == 2'
+    [[ -z $(find shm -type f) ]]
+}
+
+@test "annotations don't wait for the loader, run its constructors or erase its error" {
+    for locks in 0 1; do
+        OMPI_MCA_mpitime_locks=$locks job 0 mpitime -o r.json "$PROGRAMS/loader" "$PROGRAMS/loader_second.so"
+        holds r.json 'row(["second"]).calls == 2 and row(["first"]).calls == 1'
+        # The worker's phase has ended with the parallel region, and the main thread's with its parent.
+        holds r.json 'row(["while a constructor waits for us", "phase"]) | .calls == 2 and .thread_time < .time.max + 0.25'
+    done
+}
+
 @test "OpenMP's workers lie under the path of the fork, and show their imbalance" {
     job 0 mpitime -o r.json mpirun -n 1 --bind-to none "$PROGRAMS/hybrid" uneven
     holds r.json '[names[] | select(contains("kernel"))] == ["step > kernel"]'

@@ -13,7 +13,8 @@ static int stage(const char *name)
     if (slow && getenv("PMIX_RANK") && strcmp(slow, name) == 0) {
         double start = now();
         nap(300);
-        while (getenv("SLOW_UNTIL") && access(getenv("SLOW_UNTIL"), F_OK) != 0) {
+        const char *until = getenv("SLOW_UNTIL");
+        while (until && access(until, F_OK) != 0) {
             nap(10);
         }
         printf("%f\n", now() - start);

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <sys/wait.h>
 #include <threads.h>
 #include <unistd.h>
 
@@ -215,6 +216,14 @@ static void deadlock(void)
     (void)raise(SIGKILL);
 }
 
+static void fork_and_leave(void)
+{
+    pid_t child = fork();
+    pthread_join(start(nothing), NULL);
+    REQUIRE(child == 0 || waitpid(child, NULL, 0) == child);
+    _exit(0);
+}
+
 /* The 3,000th waits. */
 static void many(void)
 {
@@ -274,8 +283,9 @@ static void init_mutex(pthread_mutex_t *which, int type, int robustness)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        SCENARIO(every_wait), SCENARIO(odd_results), SCENARIO(fates),   SCENARIO(main_exits_first),
-        SCENARIO(deadlock),   SCENARIO(many),        SCENARIO(contend), SCENARIO(load_late)};
+        SCENARIO(every_wait),       SCENARIO(odd_results), SCENARIO(fates),
+        SCENARIO(main_exits_first), SCENARIO(deadlock),    SCENARIO(many),
+        SCENARIO(contend),          SCENARIO(load_late),   SCENARIO(fork_and_leave)};
     {
         MPITIME_SCOPE("set up");
         init_mutex(&checked, PTHREAD_MUTEX_ERRORCHECK, PTHREAD_MUTEX_STALLED);

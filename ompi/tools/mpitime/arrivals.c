@@ -169,6 +169,7 @@ void arrivals_receive(struct arrivals *arrivals, int listener)
         mpitime_result_free(&arrival->result);
         arrival->result = result;
         arrival->message = message;
+        arrival->reported = message.stage == MPITIME_STAGE_WITHHELD;
         if (message.stage == MPITIME_STAGE_FINAL && !arrivals->job->is_launcher &&
             message.sender != arrivals->child) {
             report(arrivals, arrival);
@@ -176,22 +177,32 @@ void arrivals_receive(struct arrivals *arrivals, int listener)
     }
 }
 
+static bool is_of_same_job(const struct arrival *arrival, const struct mpitime_result *post_mortem,
+                           pid_t process)
+{
+    bool same_process = arrival->message.sender == process;
+    if (!*post_mortem->job.mpi) {
+        return same_process;
+    }
+    return strcmp(arrival->result.job.key, post_mortem->job.key) == 0 &&
+           !arrival->result.places.at &&
+           (same_process || arrival->message.stage == MPITIME_STAGE_STARTED);
+}
+
 void arrivals_add_post_mortem(struct arrivals *arrivals, struct mpitime_result *result,
                               pid_t process, uint64_t date)
 {
     /* Its rank 0 may have said that it had started, or even have handed over more. */
     struct arrival **link = &arrivals->first;
-    while (*link &&
-           (strcmp((*link)->result.job.key, result->job.key) != 0 || (*link)->result.places.at ||
-            ((*link)->message.sender != process &&
-             ((*link)->message.stage != MPITIME_STAGE_STARTED || !*result->job.mpi)))) {
+    while (*link && !is_of_same_job(*link, result, process)) {
         link = &(*link)->next;
     }
     if (!*link && (*link = calloc(1, sizeof **link))) {
         (*link)->message = (struct mpitime_message){MPITIME_STAGE_STARTED, 0, process};
     }
     struct arrival *arrival = *link;
-    if (!arrival || arrival->message.stage != MPITIME_STAGE_STARTED) {
+    if (!arrival || arrival->message.stage != MPITIME_STAGE_STARTED ||
+        (*arrival->result.job.mpi && !*result->job.mpi)) {
         mpitime_result_free(result);
         return;
     }

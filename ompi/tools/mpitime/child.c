@@ -10,8 +10,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* We take all others, and pass them on. These stop and continue us with the job, or are our own. */
-static const int unwatched_signals[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH, SIGURG};
+/* We take all others, and pass them on. These stop us with the job, or are our own. */
+static const int unwatched_signals[] = {SIGTTIN, SIGTTOU, SIGWINCH, SIGURG};
+
+/* Does what the signal does by default. */
+static void take_effect(int number)
+{
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, number);
+    signal(number, SIG_DFL);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &one, NULL);
+    sigprocmask(SIG_BLOCK, &one, NULL);
+}
 
 static void pass_on(const struct child *child, int number)
 {
@@ -29,16 +41,39 @@ static void pass_on(const struct child *child, int number)
     sigtimedwait(&same, NULL, &(struct timespec){0});
 }
 
+/* Open MPI's mpirun stops its ranks and runs on, and then so do we. A stop that was meant for the
+ * child alone is not ours either, since we would miss its end. */
+static void take_status(struct child *child)
+{
+    int status = 0;
+    sigset_t pending;
+    if (waitpid(child->process, &status, WNOHANG | (child->is_suspended ? WUNTRACED : 0)) !=
+        child->process) {
+        return;
+    }
+    if (!WIFSTOPPED(status)) {
+        child->wait_status = status;
+        child->ended = true;
+    } else if (sigpending(&pending) == 0 && !sigismember(&pending, SIGCONT)) {
+        take_effect(SIGTSTP);
+    }
+}
+
 static void on_signal(evutil_socket_t signals, short what, void *context)
 {
     (void)what;
     struct child *child = context;
     struct signalfd_siginfo signal;
     while (!child->ended && read(signals, &signal, sizeof signal) == sizeof signal) {
-        if (signal.ssi_signo == SIGCHLD) {
-            child->ended = waitpid(child->process, &child->wait_status, WNOHANG) == child->process;
-        } else if (signal.ssi_pid != (uint32_t)getpid()) {
-            pass_on(child, (int)signal.ssi_signo);
+        int number = (int)signal.ssi_signo;
+        if (number == SIGTSTP || number == SIGCONT) {
+            child->is_suspended = number == SIGTSTP;
+        }
+        if (number != SIGCHLD && signal.ssi_pid != (uint32_t)getpid()) {
+            pass_on(child, number);
+        }
+        if (number == SIGCHLD || number == SIGTSTP) {
+            take_status(child);
         }
     }
     if (child->ended) {
@@ -117,13 +152,8 @@ static int end_like(int wait_status)
         return WEXITSTATUS(wait_status);
     }
     int number = WTERMSIG(wait_status);
-    sigset_t fatal;
-    sigemptyset(&fatal);
-    sigaddset(&fatal, number);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* our core file must not replace the job's */
-    signal(number, SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
-    raise(number);
+    take_effect(number);
     return 128 + number;
 }
 

@@ -16,6 +16,7 @@ struct child {
     pid_t process;
     int wait_status;
     bool ended;
+    bool is_suspended;       /* between SIGTSTP and SIGCONT */
     struct event_base *base; /* for the caller's own events; null if there can be none */
     struct witness witness;
     sigset_t watched;

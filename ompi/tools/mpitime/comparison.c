@@ -2,6 +2,7 @@
 #include "ompi/tools/mpitime/comparison.h"
 #include "ompi/tools/mpitime/read_result.h"
 #include "opal/profile/unit.h"
+#include "opal/report/prediction.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -92,7 +93,7 @@ static int add_result(struct comparison *comparison, enum side_id id,
                       struct mpitime_error *error)
 {
     struct side *side = &comparison->sides[id];
-    bool predicted = strstr(result->job.timer, "virtual");
+    bool predicted = mpitime_has_virtual_times(result);
     if (!*comparison->unit) {
         MPITIME_COPY_TEXT(comparison->unit, result->job.unit);
         MPITIME_COPY_TEXT(comparison->first_file, file);

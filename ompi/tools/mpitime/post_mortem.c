@@ -3,7 +3,9 @@
 #include "ompi/tools/mpitime/journals/merge.h"
 #include "opal/util/warnings.h"
 
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     RESCUE_LOOKS = 20,
@@ -54,8 +56,9 @@ static bool was_collected(const struct journaled_job *job)
     return collected;
 }
 
-void post_mortem(struct arrivals *arrivals, bool command_failed)
+void post_mortem(struct arrivals *arrivals, int wait_status)
 {
+    bool command_failed = wait_status != 0;
     struct supervision *command = arrivals->job;
     struct journal_index index = {.family = command->name};
     struct journaled_job *jobs = gather(&index, command_failed);
@@ -70,6 +73,14 @@ void post_mortem(struct arrivals *arrivals, bool command_failed)
             mpitime_warnings_merge(&command->plain.warnings, &result.warnings);
             mpitime_result_free(&result);
             continue;
+        }
+        /* A program without MPI that ends by _exit or exec leaves a journal, but has not died. */
+        const struct journal_entry *first = job->first;
+        if (!(first->header.flags & MPITIME_JOURNAL_MPI) &&
+            first->header.process == arrivals->child && WIFEXITED(wait_status)) {
+            unlink(first->path);
+            result.job.complete = true;
+            mpitime_places_free(&result.places);
         }
         arrivals_add_post_mortem(arrivals, &result,
                                  job->ranks[0] ? job->ranks[0]->header.process : 0, date);

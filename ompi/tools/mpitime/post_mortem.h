@@ -6,6 +6,6 @@
 
 /* Makes results of the journals that the command's processes have left on this node, or that other
  * nodes have rescued, and adds them to the arrivals. */
-void post_mortem(struct arrivals *arrivals, bool command_failed);
+void post_mortem(struct arrivals *arrivals, int wait_status);
 
 #endif

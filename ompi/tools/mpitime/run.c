@@ -25,11 +25,30 @@ enum {
     USUAL_STALL_S = 60
 };
 
+static int add_trace(struct mpitime_buffer *patterns, struct mpitime_error *error)
+{
+    const char *trace = mpitime_parameter_value(MPITIME_PARAMETER_TRACE);
+    const char *extension = strrchr(trace, '.');
+    if (!*trace) {
+        return 0;
+    }
+    if (!extension || strcmp(extension, ".json") != 0) {
+        return mpitime_fail(error, EINVAL,
+                            "can't write the timeline %s: the name must end in .json", trace);
+    }
+    if (mpitime_strings_contain(patterns, trace)) {
+        return mpitime_fail(error, EINVAL, "can't write the timeline %s: it is also an output",
+                            trace);
+    }
+    mpitime_strings_add(patterns, trace);
+    return 0;
+}
+
 static int check_outputs(const struct mpitime_job *job, bool try_them, struct mpitime_error *error)
 {
     struct mpitime_buffer patterns = {0};
-    int status = 0;
     mpitime_strings_split(&patterns, mpitime_parameter_value(MPITIME_PARAMETER_OUTPUT));
+    int status = add_trace(&patterns, error);
     MPITIME_EACH_STRING (pattern, &patterns) {
         char path[PATH_MAX];
         if (status == 0) {

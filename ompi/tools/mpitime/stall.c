@@ -112,7 +112,7 @@ void stall_check(void *context)
     const struct observer *observer = stall->observer;
     double now = mpitime_clock_seconds(observer->start, observer->last_look);
     /* Ranks that were stopped with us have not been waiting for each other. */
-    if (observer->was_held_up) {
+    if (observer->was_held_up || *stall->is_suspended) {
         stall->next_check = now + stall->patience;
     }
     if (stall->patience <= 0 || observer->living == 0 ||

@@ -4,9 +4,10 @@
 
 #include "ompi/tools/mpitime/journals/observer.h"
 
-/* Start one with its first two members set, and zeros. */
+/* Start one with its first three members set, and zeros. */
 struct stall {
     const struct observer *observer;
+    const bool *is_suspended;
     double patience; /* seconds; 0 for no notice */
 
     double next_check;          /* seconds after the observer's start */

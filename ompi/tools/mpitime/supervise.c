@@ -51,7 +51,8 @@ int supervise(struct supervision *job)
     }
     arrivals.child = child.process;
     struct observer observer = {.family = job->name, .after_look = stall_check};
-    struct stall stall = {.observer = &observer, .patience = job->stall};
+    struct stall stall = {
+        .observer = &observer, .is_suspended = &child.is_suspended, .patience = job->stall};
     observer.context = &stall;
     observer_start(&observer, child.base);
     attend(&child, &arrivals, job->listener);
@@ -71,7 +72,7 @@ int supervise(struct supervision *job)
         arrivals_receive(&arrivals, job->listener);
     }
     if (failed || observer.dead > 0) {
-        post_mortem(&arrivals, failed);
+        post_mortem(&arrivals, child.wait_status);
     }
     arrivals_finish(&arrivals, wall);
     observer_stop(&observer);

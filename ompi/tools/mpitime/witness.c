@@ -2,6 +2,7 @@
 #include "ompi/tools/mpitime/witness.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 enum {
+    STOPPED_MS = 500,
     PATIENCE_NS = 20000000 /* a sender may signal the command first, and the others one by one */
 };
 
@@ -51,8 +53,16 @@ void witness_start(struct witness *witness)
 bool witness_got(const struct witness *witness, int number)
 {
     bool got = false;
-    return send(witness->socket, &number, sizeof number, MSG_NOSIGNAL) == sizeof number &&
-           read(witness->socket, &got, sizeof got) == sizeof got && got;
+    if (send(witness->socket, &number, sizeof number, MSG_NOSIGNAL) != sizeof number) {
+        return false;
+    }
+    /* It may have been stopped with the group, and we continued alone. */
+    bool prompt = poll(&(struct pollfd){witness->socket, POLLIN, 0}, 1, STOPPED_MS) > 0;
+    if (!prompt && witness->process > 0) {
+        kill(witness->process, SIGCONT);
+    }
+    return read(witness->socket, &got, sizeof got) == sizeof got && got &&
+           (prompt || number != SIGCONT);
 }
 
 void witness_stop(const struct witness *witness)

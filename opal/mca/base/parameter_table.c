@@ -92,6 +92,14 @@ const struct mpitime_parameter mpitime_parameters[MPITIME_PARAMETER_COUNT] = {
             .help = "list the threads, and time their waits for locks",
             .flag = {.name = "locks", .implies = "1"},
         },
+    [MPITIME_PARAMETER_TRACE] =
+        {
+            .name = "trace",
+            .type = MPITIME_TYPE_TEXT,
+            .fallback = "",
+            .help = "a .json file for a timeline of all calls, which Perfetto opens",
+            .flag = {.name = "trace", .argument = "FILE"},
+        },
     [MPITIME_PARAMETER_VIRTUAL_SPEED] =
         {
             .name = "virtual_speed",

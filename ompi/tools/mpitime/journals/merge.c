@@ -14,6 +14,10 @@
  */
 static const double uneven_ends = 0.05;
 
+/* Ranks that are all killed from outside end within this many seconds, in an order that means
+ * nothing. */
+static const double least_lead = 0.1;
+
 struct merger {
     const struct journaled_job *job;
     struct mpitime_result *result;
@@ -157,7 +161,7 @@ static int conclude(struct merger *merger)
         status = mpitime_result_add_absent(result, (int)merger->job->size);
     }
     if (has_all && merger->job->size > 1 && merger->first_gone &&
-        merger->first_gone < merger->second_end) {
+        mpitime_clock_seconds(merger->first_gone, merger->second_end) > least_lead) {
         result->places.first_to_end = merger->first_rank;
     }
     if (!has_all || merger->lower_bounds > 0 ||

@@ -60,6 +60,15 @@ static int64_t last_age(mpitime_view journal)
     MPITIME_EACH_LANE (lane, journal) {
         age = MPITIME_MAX(age, least_age(journal, lane));
     }
+    MPITIME_EACH_RECORD (struct mpitime_thread_record, thread, journal, journal->first_thread) {
+        const uint64_t moments[] = {thread->start, thread->end,
+                                    thread->waiting_since[MPITIME_WAIT_LOCK],
+                                    thread->waiting_since[MPITIME_WAIT_IDLE]};
+        for (size_t i = 0; i < MPITIME_COUNT(moments) && !(thread->flags & MPITIME_THREAD_FOLDED);
+             i++) {
+            age = MPITIME_MAX(age, moments[i] ? age_of(journal, moments[i], 0) : 0);
+        }
+    }
     return pause->paused ? age_of(journal, pause->since, pause->total) : age;
 }
 
@@ -119,7 +128,7 @@ struct mpitime_place journal_place(const struct moment *moment, const struct mpi
         return place;
     }
     place.path = mpitime_snapshot_path(journal, innermost, paths);
-    if (!(journal->flags & MPITIME_JOURNAL_OWN_TIME)) {
+    if (!(journal->flags & MPITIME_JOURNAL_OWN_TIME) && !journal->pause.paused) {
         int64_t ticks = mpitime_snapshot_open_ticks(&moment->snapshot, lane, innermost->start);
         place.seconds = (double)MPITIME_MAX(ticks, 0) / journal->rate;
     }

@@ -1,24 +1,35 @@
-/* Finds out whether all ranks have the virtual timer. It can't use a message or a collective: a
- * rank that has not would take it for the program's. */
+/* Finds out whether all ranks have the same topic. */
+#include "ompi/collect/agree.h"
 #include "ompi/collect/roll_call.h"
-#include "ompi/predict/link.h"
+#include "ompi/pmpi/bytes.h"
+#include "opal/predict/clock.h"
+#include "opal/trace/timeline.h"
 #include "opal/util/clock.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
-#define OTHER_TIMER "some ranks have another timer, or run without mpitime"
+const char *mpitime_own_topic(void)
+{
+    return mpitime_virtual_is_on() ? "virtual" : mpitime_timeline_is_on() ? "trace" : NULL;
+}
+
+static const char *disagreement(void)
+{
+    return mpitime_virtual_is_on() ? "some ranks have another timer, or run without mpitime"
+                                   : "some ranks are not traced";
+}
 
 #ifdef OPEN_MPI
 
-bool mpitime_ranks_all_virtual(int rank, int size, const char **why_not)
+bool mpitime_ranks_agree(const char **why_not)
 {
-    (void)rank;
-    int count = mpitime_roll_call_count_virtual();
+    int size = (int)members(MPI_COMM_WORLD);
+    int count = size > 1 ? mpitime_roll_call_count_alike() : 1;
     *why_not = count < 0 ? "MPI_Init made no full exchange, as with pmix_base_async_modex, so the "
-                           "ranks can't tell each other's timers"
-                         : OTHER_TIMER;
+                           "ranks can't tell each other's settings"
+                         : disagreement();
     return count == size;
 }
 
@@ -31,7 +42,7 @@ void mpitime_ranks_forget_agreement(void)
 /* Without PMIx there is the launcher's name service. Each rank publishes its name, and rank 0 looks
  * for them all. A name can be published only once, so the first verdict is everyone's, even if a
  * rank loses patience just as rank 0 decides. */
-#define VERDICT "mpitime-virtual-" PACKAGE_VERSION
+#define VERDICT "mpitime-agreed-" PACKAGE_VERSION
 #define YES "yes"
 #define NO "no"
 
@@ -43,7 +54,7 @@ enum {
 static const double patience = 3;
 static const double patience_a_rank = 0.01;
 
-static char own_name[sizeof VERDICT + 16];
+static char own_name[sizeof VERDICT + 32];
 static const char *own_verdict; /* null unless this rank's stands */
 
 struct handlers {
@@ -96,7 +107,7 @@ static bool find_verdict(int rank, int size)
         bool all = true;
         for (int other = 1; other < size && all; other++) {
             char name[sizeof own_name];
-            snprintf(name, sizeof name, VERDICT "-%d", other);
+            snprintf(name, sizeof name, VERDICT "-%s-%d", mpitime_own_topic(), other);
             all = await(name, start, seconds, value);
         }
         propose(all ? YES : NO);
@@ -106,14 +117,19 @@ static bool find_verdict(int rank, int size)
     return await(VERDICT, start, 0, value) && strcmp(value, YES) == 0;
 }
 
-bool mpitime_ranks_all_virtual(int rank, int size, const char **why_not)
+bool mpitime_ranks_agree(const char **why_not)
 {
+    int rank = own_rank(MPI_COMM_WORLD);
+    int size = (int)members(MPI_COMM_WORLD);
+    if (size == 1) {
+        return true;
+    }
     struct handlers saved = return_errors();
-    snprintf(own_name, sizeof own_name, VERDICT "-%d", rank);
+    snprintf(own_name, sizeof own_name, VERDICT "-%s-%d", mpitime_own_topic(), rank);
     bool published = PMPI_Publish_name(own_name, MPI_INFO_NULL, YES) == MPI_SUCCESS;
-    *why_not = published ? OTHER_TIMER
+    *why_not = published ? disagreement()
                          : "the launcher's name service, through which the ranks tell each other's "
-                           "timers, does not work";
+                           "settings, does not work";
     own_name[0] = published ? own_name[0] : '\0';
     bool all = published && find_verdict(rank, size);
     restore(saved);

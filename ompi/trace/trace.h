@@ -1,0 +1,18 @@
+/* A job's timeline. These do nothing unless all its ranks are traced. */
+#ifndef MPITIME_TRACE_TRACE_H
+#define MPITIME_TRACE_TRACE_H
+
+#include "opal/profile/result.h"
+
+#pragma GCC visibility push(hidden)
+
+/* At the end of MPI_Init. */
+void mpitime_trace_start(void);
+
+/* Once all ranks are in MPI_Finalize. Rank 0 writes the file, and adds to the warnings of `result`,
+ * which is null if it has none. */
+void mpitime_trace_finish(struct mpitime_result *result);
+
+#pragma GCC visibility pop
+
+#endif

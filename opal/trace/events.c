@@ -1,0 +1,86 @@
+/* The memory for a timeline's events.
+ *
+ * A call is kept when it ends, so the outermost would be the ones to find no room. Hence the last
+ * part of the memory is only for long calls.
+ */
+#include "opal/trace/events.h"
+
+#include <sys/mman.h>
+
+enum {
+    JOB_EVENTS = 4000000, /* about as many as a viewer can take */
+    MOST_EVENTS = 1000000,
+    LEAST_EVENTS = 4000,
+    KEPT_BACK = 8,    /* this part of them */
+    LONG_SHARE = 100, /* a call is long if it takes this part of the time so far */
+};
+
+static struct {
+    struct mpitime_chunk *chunks;
+    size_t chunk_count, chunks_taken;
+    struct mpitime_track *tracks;
+    unsigned lanes;
+} pool;
+
+int mpitime_events_start(long ranks)
+{
+    size_t events = JOB_EVENTS / (size_t)MPITIME_MAX(ranks, 1);
+    size_t count =
+        MPITIME_MAX(MPITIME_MIN(events, MOST_EVENTS), LEAST_EVENTS) / MPITIME_CHUNK_EVENTS;
+    size_t size = MPITIME_MOST_TRACKS * sizeof *pool.tracks + count * sizeof *pool.chunks;
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED) {
+        return errno;
+    }
+    pool.tracks = memory;
+    pool.chunks = (struct mpitime_chunk *)(void *)(pool.tracks + MPITIME_MOST_TRACKS);
+    pool.chunk_count = count;
+    return 0;
+}
+
+size_t mpitime_events_limit(void)
+{
+    return pool.chunk_count * MPITIME_CHUNK_EVENTS;
+}
+
+void mpitime_events_add_lane(struct mpitime_lane *lane)
+{
+    if (pool.tracks && pool.lanes++ < MPITIME_MOST_TRACKS) {
+        lane->track = &pool.tracks[pool.lanes - 1];
+        lane->detours |= MPITIME_DETOUR_TRACE;
+    }
+}
+
+unsigned mpitime_events_lost_lanes(void)
+{
+    return pool.lanes > MPITIME_MOST_TRACKS ? pool.lanes - MPITIME_MOST_TRACKS : 0;
+}
+
+static bool take_chunk(struct mpitime_track *track, size_t limit)
+{
+    size_t taken = MPITIME_PEEK(pool.chunks_taken);
+    do {
+        if (taken >= limit) {
+            return false;
+        }
+    } while (!__atomic_compare_exchange_n(&pool.chunks_taken, &taken, taken + 1, true,
+                                          __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+    MPITIME_PUBLISH(*(track->last ? &track->last->next : &track->first), &pool.chunks[taken]);
+    track->last = &pool.chunks[taken];
+    return true;
+}
+
+void mpitime_track_add_slowly(struct mpitime_track *track, struct mpitime_event event)
+{
+    uint64_t age = event.end - mpitime_recorder.calibration.origin.ticks;
+    bool is_long = event.end - event.start >= age / LONG_SHARE;
+    if (take_chunk(track, pool.chunk_count - pool.chunk_count / KEPT_BACK)) {
+        track->room = MPITIME_CHUNK_EVENTS - 1;
+    } else if (!is_long || ((!track->last || track->last->count == MPITIME_CHUNK_EVENTS) &&
+                            !take_chunk(track, pool.chunk_count))) {
+        MPITIME_POKE(track->dropped, track->dropped + 1);
+        return;
+    }
+    mpitime_track_append(track->last, event);
+}
