@@ -146,8 +146,9 @@ static inline void mpitime_scope_close_(struct mpitime_site *const *site)
 struct mpitime_visit;
 
 /* The first gives null if all iterations are to run; the second, whether the next one is. */
-struct mpitime_visit *mpitime_site_sample_begin(const char *file, int line, const char *tag,
-                                                int global, int64_t iterations, double threshold);
+struct mpitime_visit *mpitime_site_sample_begin(const char *file, int line, const char *function,
+                                                const char *tag, int global, int64_t iterations,
+                                                double threshold);
 int mpitime_site_sample_next(struct mpitime_visit *visit);
 void mpitime_site_sample_end(struct mpitime_visit *visit, int completed);
 int mpitime_site_delay(const char *file, int line, double seconds);
@@ -158,13 +159,15 @@ struct mpitime_loop_ {
     int pending, completed;
 };
 
-static inline struct mpitime_loop_ mpitime_loop_open_(const char *file, int line, const char *tag,
+static inline struct mpitime_loop_ mpitime_loop_open_(const char *file, int line,
+                                                      const char *function, const char *tag,
                                                       int global, int64_t iterations,
                                                       double threshold)
 {
     struct mpitime_loop_ loop = {NULL, 1, 0};
     if (MPITIME_IS_ON_()) {
-        loop.visit = mpitime_site_sample_begin(file, line, tag, global, iterations, threshold);
+        loop.visit =
+            mpitime_site_sample_begin(file, line, function, tag, global, iterations, threshold);
     }
     return loop;
 }
@@ -188,7 +191,8 @@ static inline int mpitime_delay_(const char *file, int line, double seconds)
 #define MPITIME_LOOP_(global, init, condition, step, iterations, threshold, tag, number)           \
     for (__attribute__((                                                                           \
              cleanup(mpitime_loop_close_))) struct mpitime_loop_ mpitime_loop_##number =           \
-             mpitime_loop_open_(__FILE__, __LINE__, tag, global, iterations, threshold);           \
+             mpitime_loop_open_(__FILE__, __LINE__, __extension__ __PRETTY_FUNCTION__, tag,        \
+                                global, iterations, threshold);                                    \
          mpitime_loop_##number.pending; mpitime_loop_##number.pending = 0)                         \
         for (init; (condition) || (mpitime_loop_##number.completed = 1, 0); step)                  \
             if (mpitime_loop_##number.visit &&                                                     \

@@ -48,7 +48,7 @@ __typeof__(PMPI_Cancel) mpitime_layer_Cancel;
 #define waits_if_large(partner, bytes) mpitime_passage_bind_if_large(&passage, partner, bytes)
 #define likely_waits() mpitime_passage_bind(&passage, ALL, MPITIME_BOND_LIKELY)
 #define names(made) mpitime_passage_name(&passage, made)
-#define found(flag) ((flag) ? (void)0 : mpitime_passage_fail_poll(&passage))
+#define found(flag) ((flag) ? (void)(passage.found = true) : mpitime_passage_fail_poll(&passage))
 #define rooted(at_root, elsewhere)                                                                 \
     (is_root(root, comm) ? (at_root) : gives_to(root) ? (elsewhere) : (void)0)
 

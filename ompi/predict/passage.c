@@ -4,11 +4,13 @@
 #include "ompi/predict/link.h"
 #include "opal/predict/clock.h"
 #include "opal/predict/predict.h"
+#include "opal/record/session.h"
 
 #include <stdlib.h>
 
 enum {
-    SLACK_NS = 100000 /* by which a call may end late without being counted for it */
+    TELLING_SHARE = 50, /* this part of the time so far */
+    SLACK_NS = 100000   /* by which a call may end late without being counted for it */
 };
 
 static __thread bool shielded;
@@ -154,6 +156,24 @@ void mpitime_passage_complete(struct mpitime_passage *passage, const MPI_Status 
     errno = saved;
 }
 
+/* In a full run it would have found nothing yet. Whether the program would then have spun or
+ * computed can't be known; the call is taken for a wait. */
+static void note_early_success(struct mpitime_passage *passage)
+{
+    static int64_t waited;
+    int64_t wait = passage->outcome.latest.time - passage->entry.time;
+    if (!passage->found || wait <= SLACK_NS) {
+        return;
+    }
+    mpitime_passage_count(passage, MPITIME_UNPREDICTED_POLL);
+    waited += wait;
+    if (waited > passage->outcome.latest.time / TELLING_SHARE) {
+        mpitime_session_warn(
+            "Tests or probes succeeded earlier than they would in a full run, and were taken "
+            "for waits. If the program computes between its polls, the prediction is too long.");
+    }
+}
+
 static void move_clock(struct mpitime_passage *passage)
 {
     const struct mpitime_stamp *latest = &passage->outcome.latest;
@@ -183,6 +203,7 @@ void mpitime_passage_leave(struct mpitime_passage *passage)
                 ? 0
                 : MPITIME_MIN(*failed_polls, 2) + (passage->poll == MPITIME_POLL_FAILED);
         if (passage->returned) {
+            note_early_success(passage);
             move_clock(passage);
         }
         mpitime_virtual_compute(passage->was_computing);

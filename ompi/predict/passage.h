@@ -21,6 +21,7 @@ struct mpitime_passage {
         MPITIME_POLL_FAILED,
         MPITIME_POLL_IDLE /* it had nothing to wait for */
     } poll;
+    bool found; /* it is a test or a probe that succeeded */
     struct mpitime_stamp entry;
     int64_t real_start, real_end; /* of MPI's part */
     bool returned;

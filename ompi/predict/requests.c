@@ -176,6 +176,7 @@ static void complete_some(const struct batch *batch, int done, const int *indice
 static bool polled(struct mpitime_passage *passage, bool found)
 {
     passage->poll = MPITIME_POLL_IDLE;
+    passage->found = found;
     if (!found) {
         mpitime_passage_fail_poll(passage);
     }

@@ -1,12 +1,14 @@
 /* The program's clocks and sleeps, in virtual time. */
 #include "opal/intercept/clocks.h"
 #include "opal/predict/clock.h"
+#include "opal/record/session.h"
 
 #include <sys/time.h>
 #include <threads.h>
 #include <unistd.h>
 
 enum {
+    TELLING_SLEEPS = 1000,
     NS_PER_S = 1000000000,
     LONGEST_NAP_NS = 50000000,
     CLOCK_IDS = 16
@@ -157,6 +159,20 @@ static double stand_in_wtime(void)
     return (double)(program_reads(CLOCK_MONOTONIC) - clocks.bases[CLOCK_MONOTONIC]) / NS_PER_S;
 }
 
+static void note_sleep(void)
+{
+    static uint64_t mpi_calls;
+    static unsigned in_a_row;
+    in_a_row = mpi_calls == mpitime_virtual_events()->mpi_calls ? in_a_row + 1 : 1;
+    mpi_calls = mpitime_virtual_events()->mpi_calls;
+    if (in_a_row == TELLING_SLEEPS) {
+        mpitime_session_warn(
+            "The program slept %d times without an MPI call. If it was waiting for another thread "
+            "or process, the prediction is far too long.",
+            TELLING_SLEEPS);
+    }
+}
+
 /* Returns whether the sleep was charged. Between failed polls it also takes some real time, or the
  * clock would race ahead while a message is on its way. */
 static bool charge_sleep(const struct timespec *length)
@@ -164,6 +180,7 @@ static bool charge_sleep(const struct timespec *length)
     if (!is_valid(length) || is_forever(length) || !mpitime_virtual_is_driver()) {
         return false;
     }
+    note_sleep();
     uint64_t end = mpitime_virtual_peek() + nanoseconds_of(length);
     if (mpitime_virtual_events()->failed_polls > 1) {
         int saved = errno;

@@ -43,11 +43,11 @@ static bool is_predicting(void)
 }
 
 /* Null if it is to run in full. */
-static struct mpitime_sampled *enter(const char *file, int line, const char *tag,
-                                     enum mpitime_site_kind kind, int64_t iterations,
-                                     double threshold)
+static struct mpitime_sampled *enter(const char *file, int line, const char *function,
+                                     const char *tag, enum mpitime_site_kind kind,
+                                     int64_t iterations, double threshold)
 {
-    struct mpitime_sampled *site = mpitime_sites_find(file, line, tag ? tag : "");
+    struct mpitime_sampled *site = mpitime_sites_find(file, line, function, tag ? tag : "");
     if (!site) {
         return NULL;
     }
@@ -70,8 +70,9 @@ static struct mpitime_sampled *enter(const char *file, int line, const char *tag
     return site->faults & MPITIME_FAULTS_FATAL ? NULL : site;
 }
 
-struct mpitime_visit *mpitime_site_sample_begin(const char *file, int line, const char *tag,
-                                                int global, int64_t iterations, double threshold)
+struct mpitime_visit *mpitime_site_sample_begin(const char *file, int line, const char *function,
+                                                const char *tag, int global, int64_t iterations,
+                                                double threshold)
 {
     if (!is_predicting()) {
         return NULL;
@@ -79,7 +80,7 @@ struct mpitime_visit *mpitime_site_sample_begin(const char *file, int line, cons
     bool has_threshold = __builtin_isgreaterequal(threshold, 0.0);
     mpitime_sites_lock();
     struct mpitime_sampled *site =
-        enter(file, line, tag, global ? MPITIME_SITE_GLOBAL : MPITIME_SITE_LOCAL,
+        enter(file, line, function, tag, global ? MPITIME_SITE_GLOBAL : MPITIME_SITE_LOCAL,
               MPITIME_MAX(iterations, -1), has_threshold ? threshold : -1);
     struct mpitime_visit *visit = site ? malloc(sizeof *visit) : NULL;
     if (visit) {
@@ -183,7 +184,7 @@ int mpitime_site_delay(const char *file, int line, double seconds)
         valid ? mpitime_virtual_round(MPITIME_MIN(seconds, 1e10) * 1e9 / mpitime_virtual_speed())
               : 0;
     mpitime_sites_lock();
-    struct mpitime_sampled *site = enter(file, line, NULL, MPITIME_SITE_DELAY, 0, 0);
+    struct mpitime_sampled *site = enter(file, line, "", NULL, MPITIME_SITE_DELAY, 0, 0);
     if (site && valid) {
         site->figures.skipped++;
         site->figures.charged += (double)charge / 1e9;

@@ -39,8 +39,8 @@ static const struct {
     {MPITIME_FAULT_REGIONS, "has regions in its body. They count only the iterations that ran; the "
                             "time of the others is in the region around the loop."},
     {MPITIME_FAULT_DELAY, "was given a time that is negative or not finite, so its block ran."},
-    {MPITIME_FAULT_SHORT, "has iterations of under 1 us, which timing them lengthens, so too much "
-                          "was charged. Sample an outer loop."},
+    {MPITIME_FAULT_SHORT, "has iterations of under 1 us, which timing them lengthens, so what was "
+                          "charged is unreliable. Sample an outer loop."},
 };
 
 void mpitime_sites_lock(void)
@@ -94,9 +94,11 @@ static void copy_end(char *field, size_t size, const char *text)
     snprintf(field, size, "%s%s", start == text ? "" : "...", start);
 }
 
-struct mpitime_sampled *mpitime_sites_find(const char *file, int line, const char *tag)
+struct mpitime_sampled *mpitime_sites_find(const char *file, int line, const char *function,
+                                           const char *tag)
 {
-    uint64_t key = mix_text(mix_text(mpitime_hash_mix(0, (uint64_t)line), file), tag);
+    uint64_t key =
+        mix_text(mix_text(mix_text(mpitime_hash_mix(0, (uint64_t)line), file), function), tag);
     struct mpitime_sampled *site = site_with(key);
     if (site && site->figures.ranks == 0) {
         copy_end(site->figures.file, sizeof site->figures.file, file);

@@ -48,8 +48,10 @@ struct mpitime_sampled {
 void mpitime_sites_lock(void);
 void mpitime_sites_unlock(void);
 
-/* Finds a site or adds it. Null past the limit, or if there is no memory. */
-struct mpitime_sampled *mpitime_sites_find(const char *file, int line, const char *tag);
+/* Finds a site or adds it. Null past the limit, or if there is no memory. The function
+ * tells a template's instances apart. */
+struct mpitime_sampled *mpitime_sites_find(const char *file, int line, const char *function,
+                                           const char *tag);
 
 void mpitime_sampled_add(struct mpitime_sampled *site, double nanoseconds);
 

@@ -1,6 +1,7 @@
 /* Decides whether a process reports for itself, and if so makes that report when it exits. */
 #include "opal/record/door.h"
 #include "opal/mca/base/parameter.h"
+#include "opal/predict/clock.h"
 #include "opal/record/gate.h"
 #include "opal/record/meter.h"
 #include "opal/record/session.h"
@@ -12,6 +13,7 @@
 #include "opal/util/clock.h"
 #include "opal/util/environment.h"
 #include "opal/util/file.h"
+#include "opal/util/warnings.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -81,6 +83,11 @@ static void report(void)
     result.ranks = &own;
     result.rank_count = 1;
     mpitime_result_summarize(&result);
+    if (mpitime_virtual_is_on() && !mpitime_session_is_annotated()) {
+        mpitime_warn(&result.warnings,
+                     "Nothing was predicted: the virtual clock starts at the first annotation or "
+                     "at MPI_Init, and this program has neither.");
+    }
     mpitime_timeline_write_alone(&result);
     if (mpitime_handover_send(MPITIME_STAGE_FINAL, mpitime_clock_date(), &result) != 0) {
         mpitime_output_deliver(&result);

@@ -268,6 +268,29 @@ static int add_lane(const struct mpitime_lane *lane, struct mpitime_snapshot *sn
     return status;
 }
 
+/* Times of threads overlap, but their instructions add up: those of a team's workers count for all
+ * that was open at the fork. */
+static int add_teams(const struct mpitime_snapshot *snapshot, struct mpitime_profile *profile)
+{
+    MPITIME_EACH_LANE (lane, snapshot->journal) {
+        MPITIME_EACH_NODE (node, snapshot->journal, lane) {
+            bool is_graft = node->parent && mpitime_view_graft(snapshot->journal, node);
+            uint32_t path = is_graft
+                                ? mpitime_snapshot_path(snapshot->journal, node, &profile->tree)
+                                : MPITIME_NONE;
+            if (mpitime_profile_fit(profile) != 0) {
+                return ENOMEM;
+            }
+            for (; path != MPITIME_NONE; path = profile->tree.paths[path].parent) {
+                double count = (double)MPITIME_ACQUIRE(node->total) / snapshot->rate;
+                profile->regions.at[path].thread_time += count;
+                profile->totals.at[profile->tree.paths[path].name].thread_time += count;
+            }
+        }
+    }
+    return 0;
+}
+
 int mpitime_snapshot_take(struct mpitime_snapshot *snapshot, struct mpitime_profile *profile)
 {
     struct mpitime_figures_array totals = {0};
@@ -276,6 +299,7 @@ int mpitime_snapshot_take(struct mpitime_snapshot *snapshot, struct mpitime_prof
         status = status ? status : add_lane(lane, snapshot, profile, &totals);
     }
     free(totals.at);
+    status = status == 0 && counts(snapshot->journal) ? add_teams(snapshot, profile) : status;
 
     /* A graft may stand for a first call that its thread had not quite counted. */
     for (size_t path = 0; path < profile->regions.count; path++) {

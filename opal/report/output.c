@@ -1,6 +1,7 @@
 /* Where a result goes. */
 #include "opal/report/output.h"
 
+#include "opal/report/prediction.h"
 #include "opal/util/file.h"
 
 #include <stdio.h>
@@ -189,6 +190,10 @@ void mpitime_output_print(const struct mpitime_result *result, const char *repor
     } else {
         if (brief) {
             mpitime_render_line(&text, result);
+        }
+        if (quiet && mpitime_has_virtual_times(result)) {
+            mpitime_buffer_text(
+                &text, "mpitime: this run was a prediction, and its output is not valid.\n");
         }
         /* A bad setting is to be heard of even by someone who asked for quiet. */
         bool untimed = false;

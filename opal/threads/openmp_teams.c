@@ -61,8 +61,10 @@ static void join(uint32_t graft)
     struct mpitime_lane *lane = mpitime_thread_lane;
     uint32_t held = lane->base ? lane->graft : 0;
     if (held != graft) {
+        mpitime_gate_enter(&mpitime_gate_rough);
         mpitime_region_leave(held);
         mpitime_region_enter(graft);
+        mpitime_gate_leave(&mpitime_gate_rough);
         lane = mpitime_thread_lane;
     }
     if (lane->base) {
@@ -81,6 +83,10 @@ static void work(void *context)
     const struct mpitime_lane *lane = mpitime_thread_lane;
     if (is_worker && lane->base && mpitime_lane_node(lane, lane->current)->is_phase) {
         mpitime_region_end_phase();
+    }
+    /* Its instructions count for the path, but not its spinning afterwards. */
+    if (is_worker && MPITIME_PEEK(mpitime_counting_timer)) {
+        join(0);
     }
 }
 

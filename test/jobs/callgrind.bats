@@ -220,3 +220,12 @@ ranks_are_counted() {
         ((count > budget[$name] / 2)) # or it has gained so much that the budget holds nothing
     done <<<"$output"
 }
+
+@test "the work of OpenMP's workers counts for the region around their team" {
+    export OMP_WAIT_POLICY=passive
+    counted 0 "$PROGRAMS/hybrid" lopsided 10
+    mv r.json old.json
+    counted 0 "$PROGRAMS/hybrid" lopsided 20
+    holds r.json 'row(["solve"]) | .thread_time > 1000000 and .time.max < 200000'
+    job 1 mpitime diff old.json r.json --fail-over 50%
+}

@@ -143,6 +143,27 @@ END
     says 'both predicted and measured'
 }
 
+@test "the gate is not fooled by a crash, a moved region, an idle rank or one wild run" {
+    result old.json instructions setup=10 write=1000
+    result moved.json instructions setup=10 io=9000 io/write=9000
+    job 2 mpitime diff old.json moved.json --fail-over 1%
+    says 'moved or renamed'
+
+    result crashed.json instructions setup=10
+    edit crashed.json '.job.complete = false'
+    job 2 mpitime diff old.json crashed.json --fail-over 1%
+    says 'incomplete'
+
+    edit old.json '.job.ranks = 2 | .ranks += [.ranks[0] | .rank = 1]'
+    jq '.regions[1] |= (.ranks = 2 | .time.mean = 950 | .thread_time = 1900)' old.json >both.json
+    job 1 mpitime diff old.json both.json --fail-over 1%
+    prints '+90.0%'
+
+    runs calm 1 1 1 1 1
+    runs wild 1.5 1.5 1.5 1.5 9
+    job 1 mpitime diff calm wild --fail-over 5%
+}
+
 @test "diff exits 2 on bad input, and names the cause" {
     local limit
     result a.json s $'bell\a=1'

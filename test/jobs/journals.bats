@@ -62,8 +62,9 @@ in_small_folder() {
         says 'No space left on device'
     done
 
-    in_small_folder 200k mpitime mpirun -n 1 "$PROGRAMS/endings" grow 9
+    in_small_folder 200k sh -c '"$@" 2>text' sh mpitime mpirun -n 1 "$PROGRAMS/endings" grow 9
     ((status == 9))
+    stderr=$(tr -d '\0' <text)
     says 'could not grow while the rank ran'
 }
 

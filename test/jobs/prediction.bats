@@ -153,7 +153,7 @@ assert round((MPI.Wtime() - start[0]) / 1000) == round((time.time() - start[1]) 
 
 @test "persistent, freed and cancelled requests, probes, odd communicators and errors keep step" {
     ranks odd_requests odd_communicators failures patient_polls
-    holds r.json '.warnings == [] and (.prediction.unpredicted | .poll > 0 and .unmatched == 3)'
+    holds r.json '(.warnings | map(.[:25])) == ["Tests or probes succeeded"] and (.prediction.unpredicted | .poll > 0 and .unmatched == 3)'
 }
 
 @test "wildcards, one-sided calls, I/O and other threads' calls work, and are counted" {

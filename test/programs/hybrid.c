@@ -79,6 +79,7 @@ static void constructs(void)
 }
 
 static _Atomic int holding;
+static long factor;
 
 /* The first thread gets there first, and stays for a while. */
 static void go_second(void)
@@ -158,10 +159,20 @@ static void waits(void)
     met();
 }
 
+/* Only the second thread has work, of about 100,000 instructions times its argument. */
+static void lopsided(void)
+{
+    MPITIME_SCOPE("solve");
+#pragma omp parallel num_threads(2)
+    for (volatile long i = 20000L * omp_get_thread_num() * factor; i > 0; i--) {
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {SCENARIO(uneven), SCENARIO(constructs),
-                                                SCENARIO(waits)};
+                                                SCENARIO(waits), SCENARIO(lopsided)};
+    factor = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &(int){0});
     run_scenario(scenarios, COUNT(scenarios), argv[1]);
     MPI_Finalize();

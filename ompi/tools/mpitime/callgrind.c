@@ -16,9 +16,11 @@ enum {
     LARGEST_STACK = 1 << 30
 };
 
-/* A launcher starts our agent for each rank, which starts valgrind anew. */
+/* A launcher starts our agent for each rank, which starts valgrind anew. The others are
+ * setuid, which valgrind refuses, or have helpers that are. */
 static const char untraced[] =
-    "--trace-children-skip=*/mpirun*,*/mpiexec*,*/orterun,*/orted,*/prterun,*/prte,*/srun";
+    "--trace-children-skip=*/mpirun*,*/mpiexec*,*/orterun,*/orted,*/prterun,*/prte,*/srun,"
+    "*/sudo,*/su,*/ssh,*/mount,*/umount,*/fusermount*";
 
 static const char *const fixed_words[] = {
     "valgrind",

@@ -8,6 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum {
+    LEAST_RUNS_APART =
+        5 /* by chance, five runs are all slower than five others once in 252 times */
+};
+
 /* That noise alone fails a gate, however many regions it has. */
 static const double false_alarm_chance = 0.01;
 
@@ -48,6 +53,14 @@ static double value_of(const struct mpitime_job *job, const struct mpitime_figur
                                    : figures->time.mean;
 }
 
+/* Over all ranks, or one more that entered a region and did nothing would seem to speed it up. */
+static double over_job(const struct mpitime_job *job, const struct mpitime_figures *figures,
+                       double mean)
+{
+    return figures->ranks < (uint64_t)job->ranks ? mean * (double)figures->ranks / job->ranks
+                                                 : mean;
+}
+
 static int add_regions(struct comparison *comparison, enum side_id side,
                        const struct mpitime_result *result)
 {
@@ -74,8 +87,9 @@ static int add_regions(struct comparison *comparison, enum side_id side,
         }
         const struct mpitime_figures *figures = &result->profile.regions.at[path];
         struct pair *pair = &pairs[places[path]];
-        sample_add(&pair->time[side], value_of(&result->job, figures));
-        sample_add(&pair->self[side], figures->self.mean);
+        sample_add(&pair->time[side],
+                   over_job(&result->job, figures, value_of(&result->job, figures)));
+        sample_add(&pair->self[side], over_job(&result->job, figures, figures->self.mean));
         sample_add(&pair->calls[side], (double)figures->calls);
         comparison->sides[side].has_user_regions |= kind == MPITIME_KIND_USER;
     }
@@ -155,6 +169,15 @@ int comparison_read(struct comparison *comparison, enum side_id side, const char
     return status;
 }
 
+/* One wild run makes the noise so wide that it would excuse anything. */
+static bool lie_apart(const struct comparison *comparison, const struct pair *pair)
+{
+    const struct sample *old = &pair->time[SIDE_OLD];
+    const struct sample *new = &pair->time[SIDE_NEW];
+    return old->count >= LEAST_RUNS_APART && new->count >= LEAST_RUNS_APART &&new->least >
+                                                 old->most *(1 + comparison->limit + rounding);
+}
+
 void comparison_judge(struct comparison *comparison)
 {
     const struct mpitime_tree *tree = &comparison->tree;
@@ -173,9 +196,32 @@ void comparison_judge(struct comparison *comparison)
         pair->over_limit = comparison->limit_text && pair_matches(pair) &&
                            mpitime_tree_kind(tree, path) == MPITIME_KIND_USER &&
                            growth > old * (comparison->limit + rounding);
-        pair->fails = pair->over_limit && growth > pair->noise;
+        pair->fails = pair->over_limit && (growth > pair->noise || lie_apart(comparison, pair));
         comparison->failures += pair->fails;
     }
+}
+
+/* Whether regions have gone from under the gate's eyes, into new ones, and have grown on the way.
+ */
+static bool has_grown_unseen(const struct comparison *comparison)
+{
+    double sums[SIDE_COUNT] = {0};
+    bool any_vanished = false;
+    bool any_new = false;
+    for (uint32_t path = 0; path < comparison->tree.path_count; path++) {
+        const struct sample *time = comparison->pairs[path].time;
+        if (mpitime_tree_kind(&comparison->tree, path) != MPITIME_KIND_USER) {
+            continue;
+        }
+        any_vanished |= time[SIDE_NEW].count == 0;
+        if (comparison->tree.paths[path].parent == MPITIME_NONE) {
+            any_new |= time[SIDE_OLD].count == 0;
+            sums[SIDE_OLD] += time[SIDE_OLD].mean;
+            sums[SIDE_NEW] += time[SIDE_NEW].mean;
+        }
+    }
+    return any_vanished && any_new &&
+           sums[SIDE_NEW] > sums[SIDE_OLD] * (1 + comparison->limit + rounding);
 }
 
 const char *comparison_mismatch(const struct comparison *comparison)
@@ -189,8 +235,19 @@ const char *comparison_mismatch(const struct comparison *comparison)
     if (comparison->user_matches == 0 && both_annotated) {
         return "no annotated region is in both";
     }
-    return comparison->user_matches == 0 && comparison->limit_text
-               ? "--fail-over checks annotated regions, and none is in both"
+    if (!comparison->limit_text) {
+        return NULL;
+    }
+    if (comparison->user_matches == 0) {
+        return "--fail-over checks annotated regions, and none is in both";
+    }
+    if (comparison->sides[SIDE_OLD].incomplete.length +
+            comparison->sides[SIDE_NEW].incomplete.length >
+        0) {
+        return "--fail-over can't judge a job that is incomplete";
+    }
+    return comparison->failures == 0 && has_grown_unseen(comparison)
+               ? "regions were moved or renamed, and all together have grown by more than the limit"
                : NULL;
 }
 

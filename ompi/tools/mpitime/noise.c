@@ -12,6 +12,8 @@ static const double least_term = 1e-9; /* of a series, against its sum */
 void sample_add(struct sample *sample, double value)
 {
     double distance = value - sample->mean;
+    sample->least = sample->count > 0 ? MPITIME_MIN(sample->least, value) : value;
+    sample->most = MPITIME_MAX(sample->most, value);
     sample->mean += distance / (double)++sample->count;
     sample->squares += distance * (value - sample->mean);
 }

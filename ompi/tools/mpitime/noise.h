@@ -7,7 +7,7 @@
 /* One value a run. Start one as {0}. */
 struct sample {
     size_t count;
-    double mean;
+    double mean, least, most;
     double squares; /* the sum of squared distances from the mean */
 };
 
