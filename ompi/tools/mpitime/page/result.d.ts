@@ -1,0 +1,97 @@
+// The parts of a result's JSON that the page reads. What was not measured is null.
+
+export type Kind = 'user' | 'mpi' | 'runtime' | 'lock';
+export type Figure = number | null;
+
+export interface Spread {
+    min: number;
+    mean: number;
+    max: number;
+    min_rank: number;
+    max_rank: number;
+}
+
+export interface Efficiency {
+    parallel: Figure;
+    load_balance: Figure;
+    communication: Figure;
+}
+
+export interface Figures {
+    kind: Kind;
+    ranks: number;
+    calls: number;
+    bytes: number;
+    time: Spread;
+    self: Spread;
+    thread_time: number;
+    threads?: number;
+    call: { min: number; max: number };
+    efficiency?: Efficiency;
+    self_by_rank?: Figure[];
+}
+
+export interface Rank {
+    rank: number;
+    host: string | null;
+    timer: string | null;
+    wall: Figure;
+    compute: Figure;
+    mpi: Figure;
+    placement?: { cpus: string | null } | null;
+    open: string[];
+    open_for?: Figure;
+    state?: 'missing' | 'running' | 'exited' | 'died';
+    lower_bound?: boolean;
+}
+
+export interface Thread {
+    rank: number;
+    id: number | null;
+    name: string | null;
+    mpi: boolean;
+    count: number;
+    lifetime: Figure;
+    lock_wait: number;
+    idle_wait: Figure;
+}
+
+export interface Advice {
+    text: string;
+    saves: Figure;
+    mca: Record<string, string>;
+    env: Record<string, string>;
+}
+
+export interface Job {
+    id: string | null;
+    start: string | null;
+    user: string | null;
+    command: string[];
+    ranks: number | null;
+    nodes: number | null;
+    mpi: string | null;
+    mpitime: string | null;
+    parameters: Record<string, string>;
+    labels: Record<string, string>;
+    wall: Figure;
+    complete: boolean;
+    predicted: boolean;
+    first_to_end?: number | null;
+    phases: Record<string, Figure | undefined>;
+    before_init: { loading: Figure; program: Figure };
+    transports: string[];
+    overhead: { clock: Figure; report: Figure };
+}
+
+export interface Result {
+    job: Job;
+    timer: { name: string | null; unit: string };
+    efficiency: Efficiency;
+    regions: (Figures & { path: string[] })[];
+    totals: (Figures & { name: string })[];
+    ranks: Rank[];
+    threads: Thread[];
+    advice: Advice[];
+    warnings: string[];
+}

@@ -1,0 +1,184 @@
+// The top of the page: the job's facts, its phases and efficiency, and what to do.
+import { button, make, note, pairList, section, swatch } from './dom.js';
+import { heaviestFirst } from './model.js';
+import { figureColumn, shareBar, Table, textColumn } from './table.js';
+import { percent, ratio, seconds, several } from './words.js';
+
+/** @import { Model, Region } from './model.js' */
+/** @import { Advice, Efficiency, Job, Result } from './result.js' */
+
+const PHASES = Object.entries({
+    launch: 'launch',
+    startup: 'start-up',
+    compute: 'compute',
+    mpi: 'MPI',
+    paused: 'paused',
+    shutdown: 'shutdown',
+});
+
+/** @type {[keyof Efficiency, string, string][]} */
+const EFFICIENCIES = [
+    ['parallel', 'parallel efficiency', 'time spent computing'],
+    ['load_balance', 'load balance', 'mean work over the most'],
+    ['communication', 'communication', 'the busiest rank outside MPI'],
+];
+
+/** @param {Result} result */
+export function facts({ job, timer, ranks }) {
+    const nodes = job.nodes ? ` on ${several(job.nodes, 'node')}` : '';
+    const bound = ranks.some((rank) => rank.lower_bound) ? ' or more' : '';
+    const plain = [
+        job.mpi && job.ranks && several(job.ranks, 'rank') + nodes,
+        job.wall !== null && seconds(job.wall) + bound,
+        job.mpi,
+        timer.name && `timer ${timer.name}`,
+        job.start?.replace('T', ' ').replace('Z', ' UTC'),
+    ];
+    const flags = [!job.complete && 'incomplete', job.predicted && 'predicted'];
+    return [
+        ...flags.map((flag) => flag && make('li', { class: 'tag flag' }, flag)),
+        ...plain.map((fact) => (fact ? make('li', {}, fact) : null)),
+        ...Object.entries(job.labels).map((label) => make('li', { class: 'tag' }, label.join('='))),
+    ];
+}
+
+/** @param {Job} job */
+function phases(job) {
+    const listed = PHASES.filter(([key]) => job.phases[key] !== undefined);
+    if (!job.wall || !listed.some(([key]) => job.phases[key])) {
+        return null;
+    }
+    const shareOf = (/** @type {string} */ key) => ratio(job.phases[key] ?? null, job.wall);
+    const parts = listed.map(([key, label]) =>
+        make('span', { class: key, title: label, style: `width: ${100 * (shareOf(key) ?? 0)}%` }),
+    );
+    const legend = listed.map(([key, label]) =>
+        make(
+            'div',
+            {},
+            make('dt', {}, swatch(key), label),
+            shareOf(key) === null
+                ? make('dd', {}, make('small', {}, seconds(null)))
+                : make(
+                      'dd',
+                      {},
+                      seconds(job.phases[key]),
+                      ' ',
+                      make('small', {}, percent(shareOf(key))),
+                  ),
+        ),
+    );
+    return make(
+        'div',
+        { class: 'card phases' },
+        make('div', { class: 'stack', 'aria-hidden': true }, ...parts),
+        make('dl', { class: 'figures' }, ...legend),
+    );
+}
+
+/** @param {Efficiency} efficiency */
+function efficiencies(efficiency) {
+    const tiles = EFFICIENCIES.map(([key, label, meaning]) =>
+        make(
+            'div',
+            {},
+            make('dt', {}, label),
+            make('dd', {}, percent(efficiency[key]), make('small', {}, meaning)),
+        ),
+    );
+    return efficiency.parallel !== null && make('dl', { class: 'card efficiency' }, ...tiles);
+}
+
+/** @param {Model} model */
+function efficiencyByRegion(model) {
+    const rated = model.tops.filter((top) => typeof top.figures.efficiency?.parallel === 'number');
+    if (!model.parallel || rated.length === 0) {
+        return null;
+    }
+    const columns = [
+        textColumn('top-level region', (/** @type {Region} */ row) => row.name),
+        figureColumn('mean', (/** @type {Region} */ row) => row.figures.time.mean, model.word),
+        ...EFFICIENCIES.map(([key, label]) =>
+            figureColumn(
+                label,
+                (/** @type {Region} */ row) => row.figures.efficiency?.[key] ?? null,
+                shareBar,
+            ),
+        ),
+    ];
+    return new Table('Efficiency by region', columns, 5).show(heaviestFirst(rated)).element;
+}
+
+/** @param {Advice} advice */
+function adviceCard({ text, saves, mca, env }) {
+    const variables = Object.entries(env).map((pair) => pair.join('='));
+    const flags = Object.entries(mca).map((pair) => `--mca ${pair.join(' ')}`);
+    const line =
+        variables.length > 0
+            ? `export ${variables.join(' ')}`
+            : flags.length > 0 && `mpirun ${flags.join(' ')} ...`;
+    return make(
+        'div',
+        { class: 'callout advice' },
+        make('strong', {}, saves ? `Advice, to save ${seconds(saves)}` : 'Advice'),
+        make('p', {}, text),
+        line && make('code', {}, line),
+    );
+}
+
+/** @param {string} text */
+function warningCard(text) {
+    return make(
+        'div',
+        { class: 'callout warning' },
+        make('strong', {}, 'Warning'),
+        make('p', {}, text),
+    );
+}
+
+/** @param {Model} model */
+export function summarySection(model) {
+    const { job, efficiency, advice, warnings } = model.result;
+    // Under a count the seconds are valgrind's.
+    const cards = model.counts ? [] : [phases(job), efficiencies(efficiency)].filter(Boolean);
+    const parts = [
+        cards.length > 0 && make('div', { class: 'cards' }, ...cards),
+        efficiencyByRegion(model),
+        ...advice.map(adviceCard),
+        ...warnings.map(warningCard),
+    ];
+    return parts.some(Boolean) ? section('summary', 'Summary', ...parts) : null;
+}
+
+/** @param {string} json */
+function save(json) {
+    const href = URL.createObjectURL(new Blob([json], { type: 'application/json' }));
+    make('a', { href, download: 'mpitime.json' }).click();
+}
+
+/**
+ * @param {Result} result
+ * @param {() => string} json
+ */
+export function jobSection({ job }, json) {
+    const { clock, report } = job.overhead;
+    const costs = [
+        clock !== null && `about ${seconds(clock)} a rank for measuring`,
+        report !== null && `${seconds(report)} of the shutdown`,
+    ];
+    const parameters = Object.entries(job.parameters).map((pair) => pair.join('='));
+    return section(
+        'job',
+        'Job',
+        pairList('listing', [
+            ['command', job.command.length > 0 && make('code', {}, job.command.join(' '))],
+            ['id', job.id],
+            ['user', job.user],
+            ['transports', job.transports.join(', ')],
+            ['mpitime', job.mpitime],
+            ['its parameters', parameters.join(', ')],
+            ['its own cost', costs.filter(Boolean).join(', and ')],
+        ]),
+        note(button('Save the result as JSON', () => save(json()))),
+    );
+}
