@@ -1,0 +1,4 @@
+programs += crowded
+
+$(OUT)/crowded: crowded.c $(HEADERS) | $(OUT)
+	$(MPICC) $(FLAGS) -o $@ $< $(LINKED)
