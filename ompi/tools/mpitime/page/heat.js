@@ -330,7 +330,7 @@ export function heatSection(model) {
             hasRegions
                 ? 'A region’s figure leaves out the regions inside it. '
                 : 'This result has no regions by rank. ',
-            'Click a column to zoom in on its node, or use the arrow keys, Enter and Escape.',
+            'Click to zoom in, or use the arrow keys, Enter and Escape.',
         ),
         ...new HeatMap(model, rows).parts,
         rankTable(model.result.ranks),

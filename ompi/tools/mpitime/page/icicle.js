@@ -193,8 +193,8 @@ export class Icicle {
         if (!last || 1 - start < LEAST_LABELLED) {
             return null;
         }
-        const name = block.region ? 'self' : 'outside MPI calls and annotated regions';
-        const figure = this.#model.word((1 - start) * block.weight);
+        const name = block.region ? 'self' : 'outside MPI and any region';
+        // No figure, since the width is not one where threads overlap.
         return make(
             'div',
             {
@@ -202,7 +202,7 @@ export class Icicle {
                 style: `${across(start, 1 - start)} --level: 1`,
                 'aria-hidden': true,
             },
-            make('span', {}, name, ' ', make('small', {}, figure)),
+            make('span', {}, name),
         );
     }
 

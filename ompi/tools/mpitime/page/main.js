@@ -1,10 +1,12 @@
 // Builds the page from the result that is embedded in it.
+import { counterSection } from './counters.js';
 import { byId, fill, make } from './dom.js';
 import { heatSection } from './heat.js';
 import { Icicle } from './icicle.js';
 import { modelOf } from './model.js';
 import { placesSection } from './places.js';
 import { regionSection } from './regions.js';
+import { siteSection } from './sites.js';
 import { facts, jobSection, summarySection } from './summary.js';
 import { threadSection } from './threads.js';
 import { startupSection } from './waterfall.js';
@@ -31,12 +33,14 @@ function build() {
     const icicle = model.regions.length > 0 ? new Icicle(model) : null;
     const sections = [
         placesSection(model),
-        summarySection(model),
+        summarySection(model, byId('placement')),
         icicle?.element,
         heatSection(model),
         startupSection(model),
         icicle && regionSection(model, (region) => icicle.reveal(region)),
         threadSection(model),
+        counterSection(model),
+        siteSection(model),
         jobSection(model.result, json),
     ].flatMap((section) => section ?? []);
     fill(byId('facts'), facts(model.result));

@@ -1,6 +1,7 @@
 /* Fills in the page. Its scripts draw the result's own JSON; the sentences are those of the text
  * report, so that the two can't disagree. */
 #include "ompi/tools/mpitime/page/page.h"
+#include "opal/report/placement.h"
 #include "opal/report/threads.h"
 #include "opal/util/display.h"
 
@@ -69,6 +70,11 @@ static void add_command(struct mpitime_buffer *out, const struct mpitime_result 
 static void add_verdict(struct mpitime_buffer *out, const struct mpitime_result *result)
 {
     add_rendered(out, result, render_verdict, &in_html);
+}
+
+static void add_placement(struct mpitime_buffer *out, const struct mpitime_result *result)
+{
+    add_rendered(out, result, mpitime_render_placement, &in_html);
 }
 
 static void add_text(struct mpitime_buffer *out, const struct mpitime_result *result)

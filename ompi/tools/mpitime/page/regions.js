@@ -19,7 +19,7 @@ function figureColumns(model) {
     const some = (/** @type {(region: Region) => unknown} */ test) => regions.some(test);
     /** @type {(Column<Region> | false)[]} */
     const columns = [
-        some((row) => row.figures.ranks < result.ranks.length) &&
+        some(({ figures }) => figures.kind !== 'runtime' && figures.ranks < result.ranks.length) &&
             figureColumn('ranks', (row) => row.figures.ranks, count),
         figureColumn('calls', (row) => row.figures.calls, count),
         figureColumn(parallel ? 'mean' : 'total', (row) => row.figures.time.mean, word),
@@ -51,7 +51,7 @@ class RegionTable {
     #model;
     #reveal;
     #table;
-    /** @type {Set<Region>} MPI's own steps are many, and seldom what one looks for here */
+    /** @type {Set<Region>} at first those that would crowd out the rest */
     #closed;
     #isTree = true;
     /** @type {Map<Region, HTMLElement>} */
@@ -72,7 +72,10 @@ class RegionTable {
         this.#model = model;
         this.#reveal = reveal;
         this.#closed = new Set(
-            model.regions.filter((region) => region.children[0]?.figures.kind === 'runtime'),
+            model.regions.filter(
+                ({ children }) =>
+                    children.length > FIRST_ROWS || children[0]?.figures.kind === 'runtime',
+            ),
         );
         /** @type {Column<Region>} */
         const name = {

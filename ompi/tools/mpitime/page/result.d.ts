@@ -28,6 +28,7 @@ export interface Figures {
     threads?: number;
     call: { min: number; max: number };
     efficiency?: Efficiency;
+    counters?: Record<string, Spread | null>;
     self_by_rank?: Figure[];
 }
 
@@ -63,6 +64,18 @@ export interface Advice {
     env: Record<string, string>;
 }
 
+export interface Site {
+    file: string;
+    line: number;
+    tag: string | null;
+    ranks: number;
+    samples: number;
+    mean: Figure;
+    error: Figure;
+    skipped: number;
+    charged: number;
+}
+
 export interface Job {
     id: string | null;
     start: string | null;
@@ -90,6 +103,8 @@ export interface Result {
     efficiency: Efficiency;
     regions: (Figures & { path: string[] })[];
     totals: (Figures & { name: string })[];
+    counters?: { name: string; unit: string; run: Spread | null }[];
+    prediction?: { sites: Site[] };
     ranks: Rank[];
     threads: Thread[];
     advice: Advice[];

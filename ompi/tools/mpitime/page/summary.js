@@ -19,8 +19,8 @@ const PHASES = Object.entries({
 /** @type {[keyof Efficiency, string, string][]} */
 const EFFICIENCIES = [
     ['parallel', 'parallel efficiency', 'time spent computing'],
-    ['load_balance', 'load balance', 'mean work over the most'],
-    ['communication', 'communication', 'the busiest rank outside MPI'],
+    ['load_balance', 'load balance', 'mean over max work'],
+    ['communication', 'communication', 'max work over time'],
 ];
 
 /** @param {Result} result */
@@ -136,13 +136,17 @@ function warningCard(text) {
     );
 }
 
-/** @param {Model} model */
-export function summarySection(model) {
+/**
+ * @param {Model} model
+ * @param {HTMLElement} placement the text report's lines on that
+ */
+export function summarySection(model, placement) {
     const { job, efficiency, advice, warnings } = model.result;
     // Under a count the seconds are valgrind's.
     const cards = model.counts ? [] : [phases(job), efficiencies(efficiency)].filter(Boolean);
     const parts = [
         cards.length > 0 && make('div', { class: 'cards' }, ...cards),
+        placement.textContent && placement,
         efficiencyByRegion(model),
         ...advice.map(adviceCard),
         ...warnings.map(warningCard),

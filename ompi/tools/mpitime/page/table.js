@@ -63,8 +63,13 @@ export class Table {
     #status = make('span', { role: 'status' });
     #more = button('Show more', () => this.#grow());
 
-    /** Called in place of sorting the same rows, by a table whose rows depend on its order. */
-    onSort = () => void this.show(this.#rows);
+    /**
+     * Replaced for a table whose rows depend on its order.
+     * @type {() => void}
+     */
+    onSort = () => {
+        this.show(this.#rows);
+    };
 
     /**
      * @param {string} label

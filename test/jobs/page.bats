@@ -1,0 +1,89 @@
+# The HTML page, in a real browser.
+# shellcheck disable=SC2016,SC2154
+load common
+load endings
+
+# visit VISIT FILE.html [FILE.json]
+visit() {
+    node "$TOP/test/page/visit.js" "$@"
+}
+
+invent() {
+    node "$TOP/test/page/invent.js" "$@"
+}
+
+# shows FILE.html PATTERN...: what a person sees on the page matches each.
+shows() {
+    local pattern
+    shown=$(visit read "$1")
+    for pattern in "${@:2}"; do
+        [[ $shown =~ $pattern ]] || {
+            printf 'the page lacks: %s\n%s\n' "$pattern" "$shown"
+            return 1
+        }
+    done
+}
+
+@test "a job's page has its figures, and is the same when made of its result" {
+    job 0 mpitime -o r.html -o r.json mpirun -n 3 "$PROGRAMS/regions" uneven
+    visit figures r.html r.json
+    mpitime report r.json -o again.html -o again.json
+    visit figures again.html again.json
+}
+
+@test "the page works by keyboard alone, in light and dark" {
+    invent 8 4 5 0 >r.json
+    mpitime report r.json -o r.html
+    visit keyboard r.html
+}
+
+@test "one slow rank in 4,096 is plain to see, and each of 100,000 regions can be reached" {
+    invent 4096 64 2731 100000 >r.json
+    mpitime report r.json -o r.html
+    visit large r.html
+}
+
+@test "names stay text on the page" {
+    invent 4 2 1 0 | jq '"</script></pre></title><!--<script><img src=x><b>&amp;\"" as $markup
+        | (.regions[].path[] |= . + $markup + "\u202e\n") | .ranks[].host += $markup
+        | .job.command = [$markup] | .job.labels = {($markup): $markup} | .job.mpi = $markup
+        | .warnings = [$markup] | .advice = [{text: $markup, mca: {($markup): $markup}}]
+        | .threads = [{rank: 0, name: $markup, lock_wait: 0}]' >made.json
+    mpitime report made.json -o r.html -o r.json
+    visit markup r.html r.json
+}
+
+@test "a result without times by rank has a heat map of its phases" {
+    invent 8 4 5 0 | jq 'del(.regions[].self_by_rank)
+        | .advice = [{text: "Skip it.", saves: 0.2, mca: {mtl: "^psm"}}]' >r.json
+    mpitime report r.json -o r.html
+    shows r.html 'imbalance: rank 5 works' 'no regions by rank' 'Rank 5 on n001 computes for 3' \
+        'to save 200 ms Skip it. mpirun --mca mtl \^psm'
+}
+
+@test "the page of a job that died says where its ranks were" {
+    use_own_journals
+    start mpitime -o r.html mpirun -n 3 "$ENDINGS" crash
+    finish
+    shows r.html 'incomplete 3 ranks' 'Incomplete: the job did not end normally' \
+        'rank 2 1 [^ ]+ died(, first)? write_checkpoint [0-9]' 'ranks 0–1 2 .* solve › MPI_Allreduce [0-9]'
+}
+
+@test "the page has threads, locks and counters" {
+    job 0 mpitime --locks --counters faults -o r.html "$PROGRAMS/threads_annotated" every_wait
+    shows r.html 'Threads and locks.* 0 main ' 'Counters.* faults whole run [0-9,]+ all [0-9]' \
+        'Most contended locks.*Idle waits.* condition in idler 1 '
+    [[ ${shown#*Most contended locks} != *condition*'Idle waits'* ]]
+}
+
+@test "the page of a program without regions has no empty sections" {
+    job 0 mpitime -o r.html true
+    shows r.html 'only the wall time is measured'
+    [[ $shown != *'Call tree'* && $shown != *Ranks* ]]
+}
+
+@test "without the command in front, a page is refused before the job has run" {
+    OMPI_MCA_mpitime_enable=1 OMPI_MCA_mpitime_output=r.html job 0 mpirun -n 2 "$PROGRAMS/regions" differing
+    says 'Other formats take mpitime in front of the launcher'
+    [[ ! -e r.html ]]
+}

@@ -1,0 +1,239 @@
+// Uses a page as a person would, and compares what it shows with the result that it was made of.
+//
+//     node visit.js VISIT FILE.html [FILE.json]
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { withPage } from './browser.js';
+
+/** @import { Page } from 'playwright-core' */
+/** @import { Result } from '../../ompi/tools/mpitime/page/result.js' */
+
+const [visit, file, resultFile] = process.argv.slice(2);
+
+/** @returns {Result} */
+const result = () => JSON.parse(readFileSync(resultFile, 'utf8'));
+
+/**
+ * @param {Page} page
+ * @param {string} selector
+ */
+async function text(page, selector) {
+    return (await page.locator(selector).innerText()).replace(/\s+/g, ' ').trim();
+}
+
+/**
+ * @param {Page} page
+ * @param {string} selector of an element that holds tables
+ */
+function rows(page, selector) {
+    return page
+        .locator(`${selector} tbody tr`)
+        .evaluateAll((all) =>
+            all.map((row) => [...row.children].map((cell) => cell.textContent ?? '')),
+        );
+}
+
+/** @param {Page} page */
+const regionNames = (page) => page.locator('#regions td .label').allTextContents();
+
+/**
+ * @param {Page} page
+ * @param {string[]} keys
+ */
+async function press(page, ...keys) {
+    for (const key of keys) {
+        await page.keyboard.press(key);
+    }
+}
+
+/**
+ * @param {Page} page
+ * @param {string} selector
+ */
+async function tabTo(page, selector) {
+    for (let stops = 0; (await page.locator(`${selector}:focus`).count()) === 0; stops++) {
+        assert.ok(stops < 60, `the Tab key does not reach ${selector}`);
+        await press(page, 'Tab');
+    }
+}
+
+/**
+ * @param {Page} page
+ * @param {string} selector
+ */
+async function box(page, selector) {
+    const found = await page.locator(selector).first().boundingBox();
+    assert.ok(found, selector);
+    return found;
+}
+
+/**
+ * @param {string} shown such as "12.3 ms"
+ * @param {number | null | undefined} truth
+ */
+function assertSeconds(shown, truth) {
+    const [number, unit] = shown.split(' ');
+    const value = Number(number) / 1000 ** ['s', 'ms', 'µs', 'ns'].indexOf(unit);
+    assert.ok(Math.abs(value - Number(truth)) <= 0.0051 * value, `${shown} is not ${truth} s`);
+}
+
+/** @type {Record<string, (page: Page) => Promise<void>>} */
+const visits = {
+    /** Prints what it shows, for the test to look through. */
+    async read(page) {
+        console.log(await text(page, 'main'));
+    },
+
+    async figures(page) {
+        const { regions, job } = result();
+        const work = regions.find(({ path }) => path.join() === 'solve,work');
+        const init = regions.find(({ path }) => path.join() === 'MPI_Init');
+        assert.ok(work && init && job.wall);
+        const row = (await rows(page, '#regions')).find(([name]) => name === 'work') ?? [];
+        const titles = await page.locator('#regions th').allTextContents();
+        for (const title of /** @type {const} */ (['min', 'mean', 'max'])) {
+            assertSeconds(row[titles.indexOf(title)], work.time[title]);
+        }
+        assert.equal(row[titles.indexOf('slowest')], `rank ${work.time.max_rank}`);
+
+        const share =
+            (await box(page, '.cell[aria-label^="work,"]')).width /
+            (await box(page, '.icicle')).width;
+        assert.ok(Math.abs(share - work.time.mean / job.wall) < 0.002);
+
+        const cells = page.locator('.heat [aria-label^="work, rank"]');
+        assert.equal(await cells.count(), job.ranks);
+        (await cells.allTextContents()).forEach((shown, rank) =>
+            assertSeconds(shown, work.self_by_rank?.[rank]),
+        );
+
+        const [track, bar] = [await box(page, 'td.track'), await box(page, '.bar.mpi')];
+        const before =
+            Number(job.phases.launch) +
+            Number(job.before_init.loading) +
+            Number(job.before_init.program);
+        assert.ok(
+            Math.abs((bar.x - track.x) / track.width - before / (before + init.time.mean)) < 0.01,
+        );
+        assert.ok(Math.abs(bar.x + bar.width - track.x - track.width) < 2);
+
+        const saving = page.waitForEvent('download');
+        await page.getByText('Save the result as JSON').click();
+        assert.equal(
+            readFileSync(await (await saving).path(), 'utf8'),
+            readFileSync(resultFile, 'utf8'),
+        );
+    },
+
+    /** Of invent.js, with 8 ranks on 2 nodes, of which rank 5 is slow. */
+    async keyboard(page) {
+        const background = () =>
+            page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+        const light = await background();
+        await tabTo(page, '#theme');
+        await press(page, 'Enter');
+        const dark = await background();
+        assert.notEqual(dark, light);
+
+        await tabTo(page, '.icicle');
+        await press(page, 'ArrowDown', 'ArrowDown', 'ArrowRight', 'ArrowRight');
+        assert.equal(await text(page, '#tree .readout strong'), 'solve › boundary');
+        await press(page, 'Enter');
+        assert.equal(await text(page, '#tree .crumbs'), 'whole run solve boundary');
+        assert.equal(
+            (await box(page, '.icicle .cursor')).width,
+            (await box(page, '.icicle')).width,
+        );
+        await press(page, 'Escape', 'ArrowLeft');
+        assert.equal(await text(page, '#tree .readout strong'), 'solve › MPI_Allreduce');
+        await press(page, 'Home');
+        assert.equal(await text(page, '#tree .crumbs'), 'whole run');
+
+        await tabTo(page, '.heat');
+        await press(page, 'ArrowDown', 'ArrowDown');
+        assert.match(await text(page, '#ranks .readout'), /stencil rank 5 on n001 26.0 s/);
+        await press(page, 'ArrowLeft', 'ArrowLeft', 'Enter');
+        assert.equal(await text(page, '#ranks .crumbs'), '8 ranks on 2 nodes 4 ranks on n000');
+        await press(page, 'Escape');
+        assert.equal(await text(page, '#ranks .crumbs'), '8 ranks on 2 nodes');
+
+        await tabTo(page, '[type=search]');
+        await page.keyboard.type('mpi_');
+        assert.deepEqual(await regionNames(page), ['MPI_Allreduce', 'MPI_Init', 'MPI_Waitall']);
+        await press(page, 'Control+a', 'Backspace');
+        await tabTo(page, '#regions th:nth-child(4) button');
+        await press(page, 'Enter');
+        assert.deepEqual((await regionNames(page)).slice(0, 3), [
+            'stencil',
+            'MPI_Allreduce',
+            'boundary',
+        ]);
+        await press(page, 'Enter');
+        assert.equal((await regionNames(page))[0], 'solve');
+        await press(page, 'Enter');
+        await tabTo(page, '.toggle');
+        await press(page, 'Enter');
+        assert.deepEqual(await regionNames(page), ['solve', 'read mesh', 'MPI_Init']);
+        await press(page, 'Tab', 'Enter');
+        assert.equal(await text(page, '#tree .crumbs'), 'whole run solve');
+        assert.equal(await page.locator('.icicle:focus').count(), 1);
+
+        await page.emulateMedia({ colorScheme: 'dark' });
+        await page.reload();
+        assert.equal(await background(), dark);
+    },
+
+    /** Of invent.js, with 100,000 small regions and 4,096 ranks, of which rank 2731 is slow. */
+    async large(page) {
+        assert.ok((await page.locator('*').count()) < 5000);
+        assert.match(
+            await text(page, '.findings'),
+            /^Rank 2731 on n042 spends 26.0 s in stencil, 6.0. s more[^,]*$/,
+        );
+        const red = await page.locator('.heat [aria-label^="stencil,"]').evaluateAll((cells) =>
+            cells
+                .filter((cell) => {
+                    const [r, , b] = getComputedStyle(cell).backgroundColor.match(/[\d.]+/g) ?? [];
+                    return Number(r) > 1.5 * Number(b) && cell.clientWidth >= 4;
+                })
+                .map((cell) => cell.ariaLabel),
+        );
+        assert.deepEqual(red, ['stencil, rank 2731, 26.0 s']);
+        await page.locator('.findings button').click();
+        assert.match(await text(page, '#ranks .crumbs'), /64 ranks on n042$/);
+
+        for (
+            let zooms = 0;
+            (await page.locator('.cell[aria-label^="block"]').count()) === 0;
+            zooms++
+        ) {
+            assert.ok(zooms < 4, 'zooming does not reach a small region');
+            await page
+                .locator('.cell[aria-level]:not([aria-level="1"])[aria-label*="smaller"]')
+                .first()
+                .click();
+        }
+        assert.equal(await page.locator('.cell[aria-label^="block 99999,"]').count(), 1);
+
+        await page.getByRole('searchbox').fill('block 7654');
+        assert.equal((await regionNames(page)).length, 11);
+        await page.getByRole('searchbox').fill('block');
+        await page.locator('#regions').getByText('Show more').click();
+        assert.equal(await text(page, '#regions [role=status]'), '230 of 100,000 rows');
+    },
+
+    /** Every name in the result holds markup, which would make elements of these kinds. */
+    async markup(page) {
+        await page.locator('.cell.user').first().click();
+        await page.locator('.heat .region [role=gridcell]').first().hover();
+        assert.equal(await page.locator('img, b').count(), 0);
+        assert.equal(await page.locator('script').count(), 2);
+        const { regions, job } = result();
+        const name = regions[2].path[0].replace('\u202e', '\\u202e').replace('\n', '\\u000a');
+        assert.ok((await regionNames(page)).includes(name));
+        assert.equal(await page.title(), `mpitime: ${job.command.join(' ')}`);
+        assert.deepEqual(JSON.parse((await page.locator('#result').textContent()) ?? ''), result());
+    },
+};
+
+await withPage(file, visits[visit]);
