@@ -9,7 +9,10 @@ import { NOT_MEASURED, rankList, seconds, several } from './words.js';
 /** @import { Rank } from './result.js' */
 /** @import { Column } from './table.js' */
 
+/** At first there are no more rows than these, and none under this share of the largest. */
 const FIRST_ROWS = 12;
+const LEAST_SHARE = 0.01;
+
 const MOST_NAMED = 3;
 
 /** With more columns than these, there is no room for a figure in each, or for each one's name. */
@@ -47,7 +50,7 @@ class HeatMap {
     #model;
     #rows;
     #scale;
-    #shownRows = FIRST_ROWS;
+    #shownRows;
     /** @type {Rank[][]} the ranks of each zoom, from all of them inward */
     #trail;
     /** @type {Rank[][]} */
@@ -69,6 +72,9 @@ class HeatMap {
         this.#model = model;
         this.#rows = rows;
         this.#scale = scaleOf(rows);
+        const least = LEAST_SHARE * Math.max(...rows.map((row) => row.max));
+        const large = rows.filter((row) => row.isPhase || row.max >= least);
+        this.#shownRows = Math.min(large.length, FIRST_ROWS);
         this.#trail = [ranks];
         this.slow = slowRanks(rows, ranks, this.#scale);
         this.#draw(this.slow[0]?.rank ?? extreme(rows[0], ranks));
@@ -96,7 +102,7 @@ class HeatMap {
             this.#findings(),
             make('div', { class: 'tools' }, this.#crumbs, legend),
             make('div', { class: 'scroll' }, this.#chart),
-            rows.length > FIRST_ROWS && note(more),
+            rows.length > this.#shownRows && note(more),
             this.#details,
         ];
     }

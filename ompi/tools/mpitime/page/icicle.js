@@ -193,7 +193,10 @@ export class Icicle {
         if (!last || 1 - start < LEAST_LABELLED) {
             return null;
         }
-        const name = block.region ? 'self' : 'outside MPI and any region';
+        const { complete, mpi } = this.#model.result.job;
+        const outside = mpi ? 'outside MPI and any region' : 'outside any region';
+        // A rank of an incomplete job may have ended before the others.
+        const name = block.region ? 'self' : complete ? outside : 'the rest';
         // No figure, since the width is not one where threads overlap.
         return make(
             'div',

@@ -167,7 +167,7 @@ function save(json) {
 export function jobSection({ job }, json) {
     const { clock, report } = job.overhead;
     const costs = [
-        clock !== null && `about ${seconds(clock)} a rank for measuring`,
+        clock !== null && `about ${seconds(clock)}${job.mpi ? ' a rank' : ''} for measuring`,
         report !== null && `${seconds(report)} of the shutdown`,
     ];
     const parameters = Object.entries(job.parameters).map((pair) => pair.join('='));
