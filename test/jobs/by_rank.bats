@@ -25,12 +25,19 @@ agrees_with_spreads() {
     diff <(jq '.regions[].self_by_rank' r.json) <(jq '.regions[].self_by_rank' again.json)
 }
 
+@test "a rank that did not enter a region has null" {
+    job 0 mpitime -o r.json mpirun -n 1 env OMPI_MCA_mpitime_exclude=work "$PROGRAMS/regions" uneven : \
+        -n 1 "$PROGRAMS/regions" uneven
+    agrees_with_spreads r.json
+    holds r.json 'row(["solve", "work"]).self_by_rank | .[0] == null and .[1] > 0.1'
+}
+
 @test "a single rank has no times by rank" {
     job 0 mpitime -o r.json mpirun -n 1 "$PROGRAMS/regions" uneven
     holds r.json '.regions | length > 0 and all(has("self_by_rank") | not)'
 }
 
-@test "a job that dies has them from its journals, with null for a rank that was not there" {
+@test "a job that dies has them from its journals, with null for a rank that left none" {
     use_own_journals
     start mpirun -n 3 mpitime "$ENDINGS" abort_job
     finish
@@ -38,7 +45,7 @@ agrees_with_spreads() {
     rm "$(journal_of 0)"
     job 0 mpitime report "$JOURNALS" -o r.json
     agrees_with_spreads r.json
-    holds r.json 'row(["solve", "MPI_Allreduce"]).self_by_rank | .[0] == null and .[1] > 0 and .[2] == null'
+    holds r.json '[.regions[].self_by_rank // empty] | length > 0 and all(.[0] == null)'
 }
 
 @test "so does one whose regions are too many for the memory that is set aside" {
