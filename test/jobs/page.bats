@@ -82,8 +82,14 @@ shows() {
     [[ $shown != *'Call tree'* && $shown != *Ranks* ]]
 }
 
-@test "without the command in front, a page is refused before the job has run" {
-    OMPI_MCA_mpitime_enable=1 OMPI_MCA_mpitime_output=r.html job 0 mpirun -n 2 "$PROGRAMS/regions" differing
-    says 'Other formats take mpitime in front of the launcher'
-    [[ ! -e r.html ]]
+@test "the page of a count has instructions, and no seconds but the wall time" {
+    job 0 mpitime --timer callgrind -o r.html -o r.json mpirun -n 2 "$PROGRAMS/instructions_mpi" ranks
+    shows r.html 'The figures are instructions' 'Width is instructions' 'Ranks .* median max'
+    [[ ! ${shown#*Call tree} =~ [0-9]\ [mµn]?s\ .*Job && $shown != *Start-up* ]]
+}
+
+@test "the page of a prediction says that it is one" {
+    job 0 mpitime --timer virtual -o r.html "$PROGRAMS/sampling" visits
+    shows r.html "predicted .*This is a prediction, and the program's output is not valid" \
+        'Sampled loops.* sampling.c:[0-9]+ 4 10[01] s [^ ]+ 56 56[0-9][0-9] s'
 }

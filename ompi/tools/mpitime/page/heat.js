@@ -290,7 +290,8 @@ class HeatMap {
         const crumbs = this.#trail.map((view, index) => {
             const hosts = [...new Set(view.map(hostOf))];
             const where = hosts.length === 1 ? hosts[0] : several(hosts.length, 'node');
-            return button(`${several(view.length, 'rank')} on ${where}`, () => this.#backTo(index));
+            const on = view.every((rank) => rank.host) ? ` on ${where}` : '';
+            return button(several(view.length, 'rank') + on, () => this.#backTo(index));
         });
         fill(this.#crumbs, crumbs);
         this.#point(

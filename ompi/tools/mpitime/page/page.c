@@ -2,6 +2,7 @@
  * report, so that the two can't disagree. */
 #include "ompi/tools/mpitime/page/page.h"
 #include "opal/report/placement.h"
+#include "opal/report/prediction.h"
 #include "opal/report/threads.h"
 #include "opal/util/display.h"
 
@@ -65,6 +66,11 @@ static void render_verdict(struct mpitime_buffer *out, const struct mpitime_resu
 static void add_command(struct mpitime_buffer *out, const struct mpitime_result *result)
 {
     add_rendered(out, result, render_command, &in_html);
+}
+
+static void add_prediction(struct mpitime_buffer *out, const struct mpitime_result *result)
+{
+    add_rendered(out, result, mpitime_render_prediction_notice, &in_html);
 }
 
 static void add_verdict(struct mpitime_buffer *out, const struct mpitime_result *result)
