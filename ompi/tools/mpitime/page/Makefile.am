@@ -2,6 +2,7 @@
 page_sources = \
 	ompi/tools/mpitime/page/page.html ompi/tools/mpitime/page/embed.pl \
 	ompi/tools/mpitime/page/page.css ompi/tools/mpitime/page/charts.css \
+	ompi/tools/mpitime/page/tables.css \
 	ompi/tools/mpitime/page/main.js ompi/tools/mpitime/page/model.js \
 	ompi/tools/mpitime/page/dom.js ompi/tools/mpitime/page/words.js \
 	ompi/tools/mpitime/page/table.js ompi/tools/mpitime/page/regions.js \
