@@ -181,6 +181,7 @@ include config/instructions.am
 include opal/threads/Makefile.am
 include opal/trace/Makefile.am
 include ompi/tools/mpitime/journals/Makefile.am
+include ompi/tools/mpitime/page/Makefile.am
 include ompi/util/Makefile.am
 include opal/predict/Makefile.am
 include test/unit/Makefile.am

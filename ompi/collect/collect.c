@@ -7,6 +7,7 @@
  * A rank that fails still takes every step until all have learnt of it.
  */
 #include "ompi/collect/collect.h"
+#include "ompi/collect/by_rank.h"
 #include "opal/util/warnings.h"
 
 #include <stdlib.h>
@@ -256,7 +257,7 @@ static int take_counts(struct mpitime_profile *profile, struct mpitime_tree *agr
 }
 
 static void merge_figures(struct collection *collection, struct mpitime_result *result,
-                          const struct mpitime_rank *own)
+                          struct mpitime_rank *own)
 {
     bool is_root = collection->rank == ROOT;
     size_t first_count = mpitime_records_count(&collection->agreed);
@@ -274,13 +275,19 @@ static void merge_figures(struct collection *collection, struct mpitime_result *
                                         records + first_count));
     }
     mpitime_profile_free(&result->profile);
+    uint32_t paths = collection->agreed.path_count;
+    double *kept = records ? mpitime_by_rank_keep(records, paths) : NULL;
+    note(collection, kept ? 0 : ENOMEM);
 
     if (all_well(collection)) {
         reduce_records(collection, records, (int)count);
+        note_mpi(collection, mpitime_by_rank_pick(collection->comm, ROOT, records, kept, paths,
+                                                  &result->job.heaviest, &own->times));
         note_mpi(collection, PMPI_Gather(own, sizeof *own, MPI_BYTE, result->ranks, sizeof *own,
                                          MPI_BYTE, ROOT, collection->comm));
         gather_threads(collection, result);
     }
+    free(kept);
     if (!is_root || !records || collection->status != 0) {
         free(records);
         return;

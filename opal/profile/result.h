@@ -3,6 +3,7 @@
 #define MPITIME_PROFILE_RESULT_H
 
 #include "opal/placement/seat.h"
+#include "opal/profile/heaviest.h"
 #include "opal/profile/places.h"
 #include "opal/profile/prediction.h"
 #include "opal/profile/profile.h"
@@ -54,6 +55,8 @@ struct mpitime_rank {
     double clock_cost;        /* an estimate for all its reads, on the thread with the most */
     uint32_t thread_count;    /* of its records in the result */
     uint64_t steps_back;      /* of its timer, within a call */
+
+    struct mpitime_rank_times times; /* in the job's heaviest regions */
 };
 
 enum {
@@ -84,6 +87,7 @@ struct mpitime_job {
     struct mpitime_advice advice[MPITIME_MOST_ADVICE];
     size_t advice_count;
     struct mpitime_work work;
+    struct mpitime_heaviest heaviest;
     double clock_cost, report_cost; /* our own distortion, a rank */
 
     /* Not reported: which journals are its own, and where the files go. */

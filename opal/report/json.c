@@ -1,5 +1,6 @@
 /* A result as JSON: one line a region, so that grep and diff work on it too. */
 #include "opal/report/json.h"
+#include "opal/report/by_rank.h"
 #include "opal/report/counters.h"
 #include "opal/report/placement.h"
 #include "opal/report/prediction.h"
@@ -149,8 +150,9 @@ static void end_array(struct mpitime_buffer *out, size_t count)
     mpitime_buffer_text(out, count > 0 ? "\n  ]" : "]");
 }
 
-static void write_profile(struct mpitime_buffer *out, const struct mpitime_profile *profile)
+static void write_profile(struct mpitime_buffer *out, const struct mpitime_result *result)
 {
+    const struct mpitime_profile *profile = &result->profile;
     const struct mpitime_tree *tree = &profile->tree;
     struct mpitime_columns columns = mpitime_counts_columns(profile);
     mpitime_json_counters(out, profile);
@@ -164,6 +166,7 @@ static void write_profile(struct mpitime_buffer *out, const struct mpitime_profi
             efficiency(out, ", \"efficiency\": ", &profile->regions.at[path].work);
         }
         mpitime_json_counts(out, profile, &columns, path);
+        mpitime_json_by_rank(out, result, path);
         mpitime_buffer_text(out, "}");
     }
     end_array(out, tree->path_count);
@@ -244,7 +247,7 @@ void mpitime_render_json(struct mpitime_buffer *out, const struct mpitime_result
     write_job(out, result);
     mpitime_json_node_balance(out, result);
     mpitime_render_prediction_json(out, result);
-    write_profile(out, &result->profile);
+    write_profile(out, result);
     write_ranks(out, result);
     mpitime_buffer_text(out, ",\n  \"threads\": [");
     mpitime_json_threads(out, result);

@@ -1,8 +1,10 @@
 /* The formats that only the command can write. */
 #include "ompi/tools/mpitime/command.h"
+#include "ompi/tools/mpitime/page/page.h"
 #include "opal/report/output.h"
 
 static const struct mpitime_format formats[] = {
+    {".html", render_page},
     {0},
 };
 

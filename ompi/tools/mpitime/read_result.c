@@ -1,5 +1,6 @@
 /* Reads a result from its JSON, trusting nothing in it. */
 #include "ompi/tools/mpitime/read_result.h"
+#include "ompi/tools/mpitime/read_by_rank.h"
 #include "ompi/tools/mpitime/read_counters.h"
 #include "ompi/tools/mpitime/read_placement.h"
 #include "ompi/tools/mpitime/read_prediction.h"
@@ -445,6 +446,7 @@ int read_result(const char *path, struct mpitime_result *result, struct mpitime_
     status = status ? status : read_placement(document, result, error);
     status = status ? status : read_counters(document, result, error);
     status = status ? status : read_prediction(document, result, error);
+    status = status ? status : read_by_rank(document, result, error);
     json_decref(document);
     return status;
 }

@@ -1,5 +1,6 @@
 /* Makes a job's result of its journals, with one of them in memory at a time. */
 #include "ompi/tools/mpitime/journals/merge.h"
+#include "ompi/tools/mpitime/journals/by_rank.h"
 #include "ompi/tools/mpitime/journals/moment.h"
 #include "opal/profile/merge.h"
 #include "opal/report/describe.h"
@@ -27,6 +28,7 @@ struct merger {
     uint64_t first_gone; /* by when the rank of `first_end` was dead; 0 if unknown */
     int first_rank;
     size_t lower_bounds;
+    struct rank_notes notes;
 };
 
 static const char *value_of(const struct mpitime_fact *fact, const char *key)
@@ -103,6 +105,9 @@ static int add_rank(struct merger *merger, mpitime_view journal, int number)
     int status = mpitime_snapshot_take(&moment.snapshot, &own);
     status =
         status ? status : mpitime_profile_merge_rank(&result->profile, &own, &result->warnings);
+    if (status == 0) {
+        rank_notes_add(&merger->notes, result, &own);
+    }
     mpitime_profile_free(&own);
     if (status != 0) {
         return status;
@@ -201,6 +206,7 @@ int journals_merge(const struct journaled_job *job, struct journal_index *index,
         }
     }
     mpitime_buffer_free(&copy);
+    rank_notes_finish(&merger.notes, result);
     warn_of_damage(&merger, index, damage_before);
     *date = job->first->header.origin.date + (uint64_t)(int64_t)(merger.mean_end * 1e9);
     return status ? status : result->rank_count > 0 ? conclude(&merger) : ENOENT;
