@@ -1,0 +1,18 @@
+/* libmpitime-mpi's side of a report by a Fortran handle. */
+#include "bindings/handle.h"
+#include "ompi/pmpi/job.h"
+
+static int report(int handle, const char *output)
+{
+    /* Open MPI ends the program if a handle is converted before MPI_Init or after MPI_Finalize. */
+    if (!mpitime_job.active) {
+        return EINVAL;
+    }
+    MPI_Comm comm = PMPI_Comm_f2c((MPI_Fint)handle);
+    return comm ? mpitime_job_report(comm, output) : EINVAL;
+}
+
+__attribute__((constructor)) static void offer(void)
+{
+    mpitime_offer_report(report);
+}
