@@ -4,8 +4,11 @@
 #include "opal/report/prediction.h"
 #include "opal/util/file.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const struct mpitime_format own_formats[] = {
     {".txt", mpitime_render_text},
@@ -15,19 +18,22 @@ static const struct mpitime_format own_formats[] = {
 
 const struct mpitime_format *mpitime_output_more_formats;
 
-static const struct mpitime_format *format_of(const char *path)
+const struct mpitime_format *mpitime_output_format(const struct mpitime_format *formats,
+                                                   const char *path)
 {
-    const struct mpitime_format *tables[] = {own_formats, mpitime_output_more_formats};
     const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < MPITIME_COUNT(tables); i++) {
-        for (const struct mpitime_format *format = tables[i]; format && format->extension;
-             format++) {
-            if (strcasecmp(extension, format->extension) == 0) {
-                return format;
-            }
+    for (; extension && formats && formats->extension; formats++) {
+        if (strcasecmp(extension, formats->extension) == 0) {
+            return formats;
         }
     }
     return NULL;
+}
+
+static const struct mpitime_format *format_of(const char *path)
+{
+    const struct mpitime_format *format = mpitime_output_format(mpitime_output_more_formats, path);
+    return format ? format : mpitime_output_format(own_formats, path);
 }
 
 static int refuse_format(const char *pattern, struct mpitime_error *error)
@@ -35,8 +41,8 @@ static int refuse_format(const char *pattern, struct mpitime_error *error)
     if (!mpitime_output_more_formats) {
         return mpitime_fail(
             error, EINVAL,
-            "can't write %s: the name must end in .txt or .json. Other formats take "
-            "mpitime in front of the launcher, on rank 0's node; or `mpitime report`",
+            "can't write %s: the name must end in .txt or .json. For other formats, put mpitime in "
+            "front of the launcher, or convert the .json with `mpitime report`",
             pattern);
     }
     struct mpitime_buffer others = {0};
@@ -150,15 +156,16 @@ int mpitime_output_write(const struct mpitime_result *result, const char *patter
     return write_file(&result->job, result, pattern, error);
 }
 
-int mpitime_output_write_all(const struct mpitime_result *result, const char *patterns,
-                             struct mpitime_buffer *failures)
+static int write_each(const struct mpitime_result *result, const char *patterns, bool only_known,
+                      struct mpitime_buffer *failures)
 {
     struct mpitime_buffer list = {0};
     mpitime_strings_split(&list, patterns);
     int status = list.error;
     MPITIME_EACH_STRING (pattern, &list) {
         struct mpitime_error error;
-        int failure = mpitime_output_write(result, pattern, &error);
+        int failure =
+            only_known && !format_of(pattern) ? 0 : mpitime_output_write(result, pattern, &error);
         if (failure != 0) {
             mpitime_strings_add(failures, error.text);
             status = failure;
@@ -166,6 +173,12 @@ int mpitime_output_write_all(const struct mpitime_result *result, const char *pa
     }
     mpitime_buffer_free(&list);
     return status;
+}
+
+int mpitime_output_write_all(const struct mpitime_result *result, const char *patterns,
+                             struct mpitime_buffer *failures)
+{
+    return write_each(result, patterns, false, failures);
 }
 
 int mpitime_output_save(const struct mpitime_result *result, struct mpitime_buffer *failures)
@@ -176,7 +189,62 @@ int mpitime_output_save(const struct mpitime_result *result, struct mpitime_buff
         struct mpitime_error unheard; /* the site's trouble is not the user's */
         mpitime_output_write(result, pattern, &unheard);
     }
-    return mpitime_output_write_all(result, mpitime_result_parameter(result, "output"), failures);
+    return write_each(result, mpitime_result_parameter(result, "output"),
+                      !mpitime_output_more_formats, failures);
+}
+
+bool mpitime_output_stand_in(const struct mpitime_job *job, const char *pattern,
+                             char path[PATH_MAX])
+{
+    struct mpitime_buffer name = {0};
+    struct mpitime_error unheard;
+    mpitime_buffer_printf(&name, "%s.json", pattern);
+    bool has_one = !mpitime_output_format(own_formats, pattern) &&
+                   mpitime_output_path(job, mpitime_buffer_string(&name), path, &unheard) == 0;
+    mpitime_buffer_free(&name);
+    return has_one;
+}
+
+void mpitime_output_save_stand_ins(const struct mpitime_result *result,
+                                   struct mpitime_buffer *failures, struct mpitime_buffer *notes)
+{
+    struct mpitime_buffer list = {0};
+    struct mpitime_buffer name = {0};
+    mpitime_strings_split(&list, mpitime_result_parameter(result, "output"));
+    MPITIME_EACH_STRING (pattern, &list) {
+        char path[PATH_MAX];
+        struct mpitime_error error;
+        if (format_of(pattern)) {
+            continue;
+        }
+        name.length = 0;
+        mpitime_buffer_printf(&name, "%s.json", pattern);
+        if (mpitime_output_write(result, mpitime_buffer_string(&name), &error) != 0) {
+            mpitime_strings_add(failures, error.text);
+        } else if (mpitime_output_stand_in(&result->job, pattern, path)) {
+            mpitime_strings_printf(notes,
+                                   "a rank writes only .txt and .json, and no mpitime command on "
+                                   "its node took the result. So it is saved as %s, from which "
+                                   "`mpitime report FILE -o %s` makes what you asked for.",
+                                   path, pattern);
+        }
+    }
+    mpitime_buffer_free(&list);
+    mpitime_buffer_free(&name);
+}
+
+/* Opens the file, since that makes a network file system look again. */
+bool mpitime_output_describe(const char *path, struct mpitime_buffer *out)
+{
+    struct stat status = {0};
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file >= 0) {
+        fstat(file, &status);
+        close(file);
+    }
+    mpitime_buffer_printf(out, "%lu %ld.%ld ", status.st_ino, status.st_mtim.tv_sec,
+                          status.st_mtim.tv_nsec);
+    return file >= 0;
 }
 
 void mpitime_output_print(const struct mpitime_result *result, const char *report,
@@ -214,7 +282,15 @@ void mpitime_output_print(const struct mpitime_result *result, const char *repor
 void mpitime_output_deliver(const struct mpitime_result *result)
 {
     struct mpitime_buffer failures = {0};
+    struct mpitime_buffer notes = {0};
     mpitime_output_save(result, &failures);
+    if (!mpitime_output_more_formats) {
+        mpitime_output_save_stand_ins(result, &failures, &notes);
+    }
     mpitime_output_print(result, mpitime_result_parameter(result, "report"), &failures);
+    MPITIME_EACH_STRING (note, &notes) {
+        mpitime_say("%s", note);
+    }
+    mpitime_buffer_free(&notes);
     mpitime_buffer_free(&failures);
 }

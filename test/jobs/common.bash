@@ -35,7 +35,29 @@ allow_windows() {
 
 # job STATUS COMMAND...: sets $output and $stderr.
 job() {
+    keep_results
     run "-$1" --separate-stderr "${@:2}"
+    keep_results
+}
+
+# Sets aside the files that are new since the last call, before a test replaces them.
+keep_results() {
+    local mark=$BATS_FILE_TMPDIR/kept-$BATS_TEST_NUMBER newer=()
+    [[ ! -e $mark ]] || newer=(-newer "$mark")
+    mkdir -p "$mark.results"
+    find "$BATS_TEST_TMPDIR" -type f -name '*.json' ! -name 'bad*' -size -100M "${newer[@]}" \
+        -exec cp --backup=numbered -t "$mark.results" {} + 2>/dev/null || :
+    touch "$mark"
+}
+
+# Every result that the file's tests made must fit the schema. One that a test damages is bad*.json.
+teardown_file() {
+    /usr/bin/python3 "$TOP/test/jobs/check_results.py" "$PREFIX/share/mpitime/result.schema.json" \
+        "$BATS_FILE_TMPDIR"
+}
+
+teardown() {
+    keep_results
 }
 
 # holds FILE FILTER [JQ OPTIONS]: the filter is true of the result.

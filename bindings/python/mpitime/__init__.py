@@ -18,6 +18,7 @@ import functools
 import inspect
 import os
 import warnings
+from time import perf_counter
 from typing import Any, Callable, NamedTuple, Protocol, TypeVar, cast
 
 from . import _library
@@ -125,7 +126,7 @@ def end(name: str) -> None:
 
 def wtime() -> float:
     """Return seconds that never run backwards, also when mpitime is off."""
-    return _library.wtime()
+    return float(_library.wtime()) if _library.found else perf_counter()
 
 
 def query(name: str) -> Figures:

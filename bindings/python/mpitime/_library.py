@@ -6,7 +6,6 @@ import ctypes
 import os
 import re
 import shutil
-import time
 import warnings
 from pathlib import Path
 from typing import Any, Callable, Iterator, cast
@@ -70,6 +69,4 @@ end = _function("mpitime_end", None, _text)
 set_parameter = _function("mpitime_set", ctypes.c_int, _text, _text)
 query = _function("mpitime_query", ctypes.c_int, _text, ctypes.c_void_p, ctypes.c_void_p)
 report = _function("mpitime_binding_report", ctypes.c_int, ctypes.c_int, _text, waits=True)
-wtime: Callable[[], float] = (
-    _function("mpitime_wtime", ctypes.c_double) if found else time.perf_counter
-)
+wtime = _function("mpitime_wtime", ctypes.c_double)

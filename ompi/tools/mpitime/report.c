@@ -1,6 +1,8 @@
 /* `mpitime report FILE|DIR...`: shows saved results and journals, or writes them in other formats.
  */
 #include "ompi/tools/mpitime/command.h"
+#include "ompi/tools/mpitime/formats/render.h"
+#include "ompi/tools/mpitime/formats/selection.h"
 #include "ompi/tools/mpitime/journals/merge.h"
 #include "ompi/tools/mpitime/read_result.h"
 #include "opal/report/output.h"
@@ -13,8 +15,11 @@ static int show(struct mpitime_result *result, bool one_of_many)
 {
     const char *outputs = mpitime_parameter_value(MPITIME_PARAMETER_OUTPUT);
     struct mpitime_buffer text = {0};
+    if (!selection_matches(result)) {
+        return EXIT_TROUBLE;
+    }
     if (!*outputs) {
-        mpitime_render_text(&text, result);
+        (selection_is_set() ? render_listing : mpitime_render_text)(&text, result);
         mpitime_buffer_text(&text, one_of_many ? "\n" : "");
         return command_print(&text);
     }
@@ -134,11 +139,36 @@ static int report_all(const struct mpitime_buffer *files, struct journal_index *
     return status;
 }
 
+/* A result that lacked regions would pass for a whole one, so only lists take a selection. */
+static int choose_formats(void)
+{
+    static const struct mpitime_format lists[] = {
+        {".txt", render_listing}, {".csv", render_csv}, {".folded", render_folded}, {0}};
+    if (!selection_is_set()) {
+        command_add_formats();
+        return 0;
+    }
+    mpitime_output_more_formats = lists;
+    struct mpitime_buffer patterns = {0};
+    int status = 0;
+    mpitime_strings_split(&patterns, mpitime_parameter_value(MPITIME_PARAMETER_OUTPUT));
+    MPITIME_EACH_STRING (pattern, &patterns) {
+        if (!mpitime_output_format(lists, pattern)) {
+            mpitime_say("can't write %s: --filter, --sort, --depth and --totals are for .txt, .csv "
+                        "and .folded. The other formats hold the whole result.",
+                        pattern);
+            status = EINVAL;
+        }
+    }
+    mpitime_buffer_free(&patterns);
+    return status;
+}
+
 /* The environment's parameters are for jobs, so they are not loaded here. */
 int command_report(char **words)
 {
     struct options options = {.parameters = OPTION_BIT(MPITIME_PARAMETER_OUTPUT),
-                              .flags = OPTION_BIT(FLAG_JOB),
+                              .flags = OPTION_BIT(FLAG_JOB) | SELECTION_FLAGS,
                               .in_any_order = true};
     if (options_parse(words, &options) != 0) {
         return EXIT_TROUBLE;
@@ -152,7 +182,9 @@ int command_report(char **words)
                     mpitime_parameters[MPITIME_PARAMETER_JOURNAL_DIR].fallback);
         return EXIT_TROUBLE;
     }
-    command_add_formats();
+    if (selection_set(&options) != 0 || choose_formats() != 0) {
+        return EXIT_TROUBLE;
+    }
     struct journal_index index = {0};
     struct mpitime_buffer files = {0};
     int status = 0;

@@ -1,0 +1,4 @@
+programs += tree
+
+$(OUT)/tree: tree.c $(HEADERS) | $(OUT)
+	$(MPICC) $(FLAGS) -o $@ $< $(LINKED)
