@@ -100,6 +100,8 @@ load common
     job 0 mpitime -o r.json -o r.txt mpirun -n 3 "$PROGRAMS/regions" differing
     { printf '\xef\xbb\xbf' && jq -S '.extra = [1] | .regions[].colour = "red"' r.json | sed 's/$/\r/'; } >edited.json
     diff r.txt <(mpitime report edited.json)
+    /usr/bin/python3 -c 'import json; print(json.dumps(json.load(open("r.json"), parse_int=float)))' >reals.json
+    diff r.txt <(mpitime report reals.json)
 }
 
 @test "a damaged or foreign file gets a message with the file, the place and the cause" {
