@@ -132,6 +132,13 @@ assert set(table.label_x) == {q + "=1"} and table.columns[0] == "path"'
     grep 'The figures are instructions' r.txt
 }
 
+@test "a prediction is marked in the lists" {
+    tree --timer virtual -o r.csv
+    grep '^"solve",.*,true,true' r.csv
+    job 0 mpitime report r.json --depth 1
+    [[ ${output,,} == *predict* ]]
+}
+
 @test "a rank 0 that can't reach the command leaves JSON, which the command converts" {
     local far=(env -u MPITIME_PRIVATE_SUPERVISOR "$PROGRAMS/tree")
     job 0 mpitime -q -o r.csv mpirun -n 2 "${far[@]}"
@@ -141,7 +148,7 @@ assert set(table.label_x) == {q + "=1"} and table.columns[0] == "path"'
 
     # That file is not taken for a later job's, and a job that reaches the command leaves none.
     job 0 mpitime -q -o r.csv mpirun -n 1 true
-    run -1 grep solve r.csv
+    [[ $stderr != *'has now been made'* ]]
     job 0 mpitime -q -o near.csv mpirun -n 1 "$PROGRAMS/tree"
     [[ -s near.csv && ! -e near.csv.json && -z $stderr ]]
 }

@@ -45,12 +45,12 @@ void render_folded(struct mpitime_buffer *out, const struct mpitime_result *resu
     for (size_t i = 0; i < entries.count && stack.error == 0; i++) {
         const struct entry *entry = &entries.at[i];
         stack.length = ends[entry->depth];
-        mpitime_buffer_text(&stack, entry->depth > 0 ? ";" : "");
+        mpitime_buffer_repeat(&stack, ';', entry->depth > 0);
         add_frame(&stack, entry->name);
         ends[entry->depth + 1] = stack.length;
         uint64_t weight = (uint64_t)MPITIME_MIN(entry->own * scale + 0.5, 1e19);
         if (weight > 0) {
-            mpitime_buffer_add(out, stack.data, stack.length);
+            mpitime_buffer_text(out, mpitime_buffer_string(&stack));
             mpitime_buffer_text(out, " ");
             mpitime_number_integer(out, weight);
             mpitime_buffer_text(out, "\n");
