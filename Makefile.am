@@ -184,6 +184,8 @@ include ompi/tools/mpitime/journals/Makefile.am
 include ompi/tools/mpitime/page/Makefile.am
 include ompi/util/Makefile.am
 include opal/predict/Makefile.am
+include ompi/tools/mpitime/formats/Makefile.am
+include bindings/Makefile.am
 include test/unit/Makefile.am
 include opal/placement/Makefile.am
 include opal/mca/counter/Makefile.am

@@ -34,6 +34,8 @@ AM_CONDITIONAL([WITH_MPI], [test "$with_mpi" != no])
 AC_DEFINE_UNQUOTED([MPITIME_OPEN_MPI_SYSCONFDIR], ["$mpitime_sysconfdir"],
                    [Where Open MPI keeps its parameter files; empty for another MPI.])
 
+MPITIME_FORTRAN
+
 dnl A cross build has no cmocka for its target, and gets the stand-in in test/unit/cross.
 have_cmocka=no
 AS_IF([test "$cross_compiling" = no],

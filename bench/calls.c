@@ -31,6 +31,10 @@ enum {
     MPITIME_BEGIN(name);                                                                           \
     MPITIME_END(name)
 
+/* In fortran.f90. */
+void fortran_literal(int turns);
+void fortran_padded(int turns);
+
 static char made_names[SIBLINGS][32];
 static struct timespec moment;
 static int flag;
@@ -48,6 +52,8 @@ CASE(siblings, REPEATS / SIBLINGS, REGION("a"); REGION("b"); REGION("c"); REGION
 CASE(made_name, REPEATS, mpitime_begin(made_names[0]); mpitime_end(made_names[0]))
 CASE(made_siblings, REPEATS, mpitime_begin(made_names[i % SIBLINGS]);
      mpitime_end(made_names[i % SIBLINGS]))
+CASE(fortran_region, 1, fortran_literal(REPEATS))
+CASE(fortran_siblings, 1, fortran_padded(REPEATS))
 CASE(wrapped_test, REPEATS, MPI_Test(&no_request, &flag, MPI_STATUS_IGNORE))
 CASE(bare_test, REPEATS, PMPI_Test(&no_request, &flag, MPI_STATUS_IGNORE))
 CASE(wrapped_reduce, REPEATS,
@@ -147,12 +153,16 @@ int main(int argc, char **argv)
     show("the same on 2 threads, the slower", slower_of_two_threads(), 1.3);
     show("region with a run-time name", measure(made_name, NULL), 2.0);
     show("the same, cycling through 8 names", measure(made_siblings, NULL), 2.0);
+    show("region in Fortran", measure(fortran_region, NULL), 2.0);
+    show("the same, 8 names padded to 64 bytes", measure(fortran_siblings, NULL), 2.0);
     show("added to MPI_Test", measure(wrapped_test, bare_test), 1.4);
     show("added to MPI_Allreduce, with its bytes", measure(wrapped_reduce, bare_reduce), 1.4);
 
     uint64_t turns = (uint64_t)REPEATS * ROUNDS;
     int wrong = check_recorded("region", turns) + check_recorded("h", 3 * turns / SIBLINGS) +
                 check_recorded(made_names[1], turns / SIBLINGS) +
+                check_recorded("fortran region", turns) +
+                check_recorded("fortran level 7", turns / SIBLINGS) +
                 check_recorded("MPI_Test", turns) + check_recorded("MPI_Allreduce", turns);
     MPI_Finalize();
     return wrong;

@@ -47,8 +47,10 @@ static void save_before_teardown(struct mpitime_result *result)
                                     "teardown is not measured.");
     struct mpitime_buffer failures = {0}; /* the final attempt will tell of them */
     mpitime_output_save(result, &failures);
+    if (mpitime_handover_send(MPITIME_STAGE_COLLECTED, mpitime_clock_date(), result) != 0) {
+        mpitime_output_save_stand_ins(result, &failures, &failures);
+    }
     mpitime_buffer_free(&failures);
-    mpitime_handover_send(MPITIME_STAGE_COLLECTED, mpitime_clock_date(), result);
     if (mpitime_job.in_finalize) {
         result->warnings.length = own_warnings;
     }

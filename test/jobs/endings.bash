@@ -17,6 +17,7 @@ teardown() {
         # Only while the number is still that of a process of this test.
         [[ $(readlink "/proc/$process/cwd") != "$BATS_TEST_TMPDIR"* ]] || kill -KILL "$process" 2>/dev/null || :
     done
+    keep_results
 }
 
 # start COMMAND...: in the background, with its standard error in the file "text". Sets $command.

@@ -57,12 +57,14 @@ needed_by() {
 }
 
 @test "adding a timer takes one folder" {
-    cp -a "$TOP"/{autogen.pl,configure.ac,Makefile.am,config,include,opal,ompi,test} .
+    cp -a "$TOP"/{autogen.pl,configure.ac,Makefile.am,bindings,config,docs,include,opal,ompi,test} .
     mkdir opal/mca/timer/boottime
     sed -n '/^```c$/,/^```$/{/^```/d;p}' "$TOP/docs/timers.md" >opal/mca/timer/boottime/boottime.c
     ./autogen.pl
-    ./configure --quiet --prefix="$PWD/new" CFLAGS=-O0
+    ./configure --quiet --prefix="$PWD/new" CFLAGS=-O0 FC=no
     make -s -j2 install >/dev/null
+    # This is also the one build without a Fortran compiler.
+    [[ -s new/include/mpitime.f90 && -z $(find new -type f -name '*fortran*') ]]
     new/bin/mpitime info --json >info.json
     holds info.json '.timers[] | select(.name == "boottime") | .available and (.selected | not)'
     job 0 new/bin/mpitime --timer boottime -o r.json mpirun -n 2 "$PROGRAMS/callbacks" attributes

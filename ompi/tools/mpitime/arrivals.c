@@ -1,5 +1,6 @@
 /* What the supervising command does with the results that it is handed. */
 #include "ompi/tools/mpitime/arrivals.h"
+#include "ompi/tools/mpitime/formats/stand_ins.h"
 #include "ompi/tools/mpitime/serial.h"
 #include "opal/report/handover.h"
 #include "opal/report/output.h"
@@ -11,10 +12,7 @@
 #include "opal/util/number.h"
 #include "opal/util/warnings.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 struct arrival {
     struct arrival *next;
@@ -23,7 +21,6 @@ struct arrival {
     bool reported;
 };
 
-/* Opens each file, since that makes a network file system look again. */
 static void describe_outputs(const struct mpitime_result *result, struct mpitime_buffer *out)
 {
     struct mpitime_buffer patterns = {0};
@@ -31,16 +28,9 @@ static void describe_outputs(const struct mpitime_result *result, struct mpitime
     MPITIME_EACH_STRING (pattern, &patterns) {
         char path[PATH_MAX];
         struct mpitime_error error;
-        struct stat status = {0};
-        int file = mpitime_output_path(&result->job, pattern, path, &error) == 0
-                       ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
-                       : -1;
-        if (file >= 0) {
-            fstat(file, &status);
-            close(file);
+        if (mpitime_output_path(&result->job, pattern, path, &error) == 0) {
+            mpitime_output_describe(path, out);
         }
-        mpitime_buffer_printf(out, "%lu %ld.%ld ", status.st_ino, status.st_mtim.tv_sec,
-                              status.st_mtim.tv_nsec);
     }
     mpitime_buffer_free(&patterns);
 }
@@ -49,6 +39,7 @@ void arrivals_start(struct arrivals *arrivals, struct supervision *job)
 {
     *arrivals = (struct arrivals){.job = job};
     describe_outputs(&job->plain, &arrivals->outputs_before);
+    stand_ins_note(&job->plain);
 }
 
 static bool is_quiet(const struct mpitime_result *result)
@@ -217,6 +208,7 @@ static void report_wall_time(struct arrivals *arrivals, double wall)
 {
     struct mpitime_result *plain = &arrivals->job->plain;
     struct mpitime_buffer now = {0};
+    stand_ins_convert(plain);
     describe_outputs(plain, &now);
     bool written =
         strcmp(mpitime_buffer_string(&now), mpitime_buffer_string(&arrivals->outputs_before)) != 0;

@@ -41,6 +41,10 @@ enum own_flag {
     FLAG_JOB,
     FLAG_ONCE,
     FLAG_STALL,
+    FLAG_FILTER,
+    FLAG_SORT,
+    FLAG_DEPTH,
+    FLAG_TOTALS,
     FLAG_COUNT
 };
 
@@ -50,6 +54,7 @@ struct options {
     bool in_any_order;   /* in: options may follow operands */
     bool help;
     const char *given[FLAG_COUNT]; /* a flag's value, "" if it takes none, or null */
+    struct mpitime_buffer filters; /* a list of strings, from every --filter */
     char **operands;               /* ends with null */
 };
 

@@ -16,7 +16,9 @@ static const struct {
 } own_flags[FLAG_COUNT] = {
     [FLAG_JSON] = {"json", no_argument},         [FLAG_DIR] = {"dir", required_argument},
     [FLAG_JOB] = {"job", required_argument},     [FLAG_ONCE] = {"once", no_argument},
-    [FLAG_STALL] = {"stall", required_argument},
+    [FLAG_STALL] = {"stall", required_argument}, [FLAG_FILTER] = {"filter", required_argument},
+    [FLAG_SORT] = {"sort", required_argument},   [FLAG_DEPTH] = {"depth", required_argument},
+    [FLAG_TOTALS] = {"totals", no_argument},
 };
 
 struct grammar {
@@ -124,6 +126,7 @@ int options_parse(char **words, struct options *options)
                             mpitime_parameters[id].flag.argument ? optarg : NULL);
         } else if (code >= FIRST_OWN) {
             options->given[code - FIRST_OWN] = own_flags[code - FIRST_OWN].argument ? optarg : "";
+            mpitime_strings_split(&options->filters, code == FIRST_OWN + FLAG_FILTER ? optarg : "");
         } else if (code == ':') {
             mpitime_say("%s needs a value", argv[optind - 1]);
             status = EINVAL;

@@ -33,9 +33,10 @@ static struct mpitime_set read_set(struct source *source, const char *key, size_
 static int32_t read_count(struct source *source, const char *key)
 {
     const json_t *value = member(source, key);
-    json_int_t count = json_integer_value(value);
-    if (value && (count < 1 || count > INT32_MAX)) {
+    double count = json_number_value(value); /* some tools write 1 as 1.0 */
+    if (value && (count < 1 || count > INT32_MAX || count != (int32_t)count)) {
         refuse(source, key, "a whole number, 1 or more");
+        return 0;
     }
     return (int32_t)count;
 }

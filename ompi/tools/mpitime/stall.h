@@ -15,8 +15,8 @@ struct stall {
     struct mpitime_buffer told; /* the places of which notice has been given */
 };
 
-/* For the observer to call after each look. */
-void stall_check(void *stall);
+/* For the observer to call after each look, with the stall for its context. */
+void stall_check(void *context);
 
 void stall_free(struct stall *stall);
 
