@@ -157,7 +157,10 @@ mpitime_SOURCES = $(clock_sources) $(timer_table_sources) \
 	ompi/tools/mpitime/child.c ompi/tools/mpitime/child.h \
 	ompi/tools/mpitime/launcher.c ompi/tools/mpitime/launcher.h \
 	ompi/tools/mpitime/program.c ompi/tools/mpitime/program.h \
-	ompi/tools/mpitime/read_result.c ompi/tools/mpitime/read_result.h \
+	ompi/tools/mpitime/read/reader.c ompi/tools/mpitime/read/reader.h \
+	ompi/tools/mpitime/read/result.c ompi/tools/mpitime/read/result.h \
+	ompi/tools/mpitime/read/counters.c ompi/tools/mpitime/read/prediction.c \
+	ompi/tools/mpitime/read/ranks.c \
 	ompi/tools/mpitime/supervise.c ompi/tools/mpitime/supervise.h \
 	ompi/tools/mpitime/witness.c ompi/tools/mpitime/witness.h
 mpitime_CPPFLAGS = $(AM_CPPFLAGS) $(COMMAND_CFLAGS)

@@ -8,8 +8,7 @@ if WITH_MPI
 AM_CPPFLAGS += $(HWLOC_CFLAGS)
 libmpitime_mpi_la_SOURCES += ompi/collect/locate.c ompi/collect/locate.h \
 	ompi/collect/topology.c ompi/collect/topology.h
-mpitime_SOURCES += ompi/collect/topology.c ompi/tools/mpitime/serial.c ompi/tools/mpitime/serial.h \
-	ompi/tools/mpitime/read_placement.c ompi/tools/mpitime/read_placement.h
+mpitime_SOURCES += ompi/collect/topology.c ompi/tools/mpitime/serial.c ompi/tools/mpitime/serial.h
 endif
 
 if WITH_UNIT_TESTS

@@ -9,7 +9,6 @@ librecord_la_SOURCES += opal/predict/predict.c opal/predict/predict.h opal/predi
 	opal/intercept/deadlines.c
 
 if WITH_MPI
-mpitime_SOURCES += ompi/tools/mpitime/read_prediction.c ompi/tools/mpitime/read_prediction.h
 
 BUILT_SOURCES += ompi/predict/layer.c
 ompi/predict/layer.c: $(generator)

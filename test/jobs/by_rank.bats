@@ -64,6 +64,6 @@ agrees_with_spreads() {
         says "r.json: $2"
     }
     refused '.regions[1].self_by_rank = [1]' 'regions[1].self_by_rank should be an array as long as ranks'
-    refused '.regions[1].self_by_rank[1] = -1' 'regions[1].self_by_rank[1] should be null or a number'
-    refused '.regions[].self_by_rank = [1, 2]' 'regions[32].self_by_rank is one too many'
+    refused '.regions[1].self_by_rank[1] = -1' 'regions[1].self_by_rank[1] should be a number'
+    refused '.regions[].self_by_rank = [1, 2]' 'regions[32].self_by_rank should be in at most 32 regions'
 }

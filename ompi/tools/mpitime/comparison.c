@@ -1,6 +1,6 @@
 /* Lines results up by path, and decides which changes fail the gate. */
 #include "ompi/tools/mpitime/comparison.h"
-#include "ompi/tools/mpitime/read_result.h"
+#include "ompi/tools/mpitime/read/result.h"
 #include "opal/profile/unit.h"
 #include "opal/report/prediction.h"
 

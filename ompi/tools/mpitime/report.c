@@ -4,7 +4,7 @@
 #include "ompi/tools/mpitime/formats/render.h"
 #include "ompi/tools/mpitime/formats/selection.h"
 #include "ompi/tools/mpitime/journals/merge.h"
-#include "ompi/tools/mpitime/read_result.h"
+#include "ompi/tools/mpitime/read/result.h"
 #include "opal/report/output.h"
 #include "opal/report/render.h"
 

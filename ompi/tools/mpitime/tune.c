@@ -4,7 +4,7 @@
  */
 #include "ompi/tools/mpitime/command.h"
 #include "ompi/tools/mpitime/launcher.h"
-#include "ompi/tools/mpitime/read_result.h"
+#include "ompi/tools/mpitime/read/result.h"
 #include "opal/util/environment.h"
 #include "opal/util/file.h"
 #include "opal/util/number.h"

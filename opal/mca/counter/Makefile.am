@@ -7,6 +7,5 @@ librecord_la_SOURCES += opal/record/meter.c opal/record/meter.h \
 	opal/record/survey.c opal/record/survey.h opal/record/tally.c opal/record/tally.h
 
 if WITH_MPI
-mpitime_SOURCES += ompi/tools/mpitime/info_counters.c ompi/tools/mpitime/info_counters.h \
-	ompi/tools/mpitime/read_counters.c ompi/tools/mpitime/read_counters.h
+mpitime_SOURCES += ompi/tools/mpitime/info_counters.c ompi/tools/mpitime/info_counters.h
 endif

@@ -1,6 +1,6 @@
 /* Converts the JSON that a rank has left in place of another format. */
 #include "ompi/tools/mpitime/formats/stand_ins.h"
-#include "ompi/tools/mpitime/read_result.h"
+#include "ompi/tools/mpitime/read/result.h"
 #include "opal/report/output.h"
 
 /* A file is known by its state, not its date, which is by another machine's clock. */

@@ -19,8 +19,7 @@ libopal_la_SOURCES += opal/profile/heaviest.c opal/profile/heaviest.h opal/repor
 
 if WITH_MPI
 libmpitime_mpi_la_SOURCES += ompi/collect/by_rank.c ompi/collect/by_rank.h
-mpitime_SOURCES += ompi/tools/mpitime/read_by_rank.c ompi/tools/mpitime/read_by_rank.h \
-	ompi/tools/mpitime/journals/by_rank.c ompi/tools/mpitime/journals/by_rank.h
+mpitime_SOURCES += ompi/tools/mpitime/journals/by_rank.c ompi/tools/mpitime/journals/by_rank.h
 
 mpitime_SOURCES += ompi/tools/mpitime/page/page.c ompi/tools/mpitime/page/page.h
 BUILT_SOURCES += ompi/tools/mpitime/page/pieces.h
