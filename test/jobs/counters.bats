@@ -177,5 +177,5 @@ count() {
     says_times 0 '^.{101}'
     jq '.regions[0].counters.faults.mean = "many"' r.json >bad.json
     run ! --separate-stderr mpitime report bad.json
-    says 'regions[0].counters.faults should be'
+    says 'regions[0].counters.faults.mean should be a number'
 }

@@ -34,8 +34,9 @@ const struct mpitime_parameter mpitime_parameters[MPITIME_PARAMETER_COUNT] = {
             .name = "output",
             .type = MPITIME_TYPE_LIST,
             .fallback = "",
-            .help = "files to write: .txt, .json, .html, .csv or .folded; %j is the job, %u the user, "
-                    "%d the date",
+            .help =
+                "files to write: .txt, .json, .html, .csv or .folded; %j is the job, %u the user, "
+                "%d the date",
             .flag = {.name = "output", .letter = 'o', .argument = "FILE"},
         },
     [MPITIME_PARAMETER_ARCHIVE] =
