@@ -41,7 +41,8 @@ run() {
     before=$(others) start=$EPOCHREALTIME
     case $1 in
     full) seconds=$(mpirun -n 2 ./bench-prediction "$2") ;;
-    mpitime) seconds=$(mpitime -q --timer virtual mpirun -n 2 ./bench-prediction "$2") ;;
+    mpitime) seconds=$(mpitime -q --timer virtual mpirun -n 2 ./bench-prediction "$2" \
+        2>bench-prediction.log) ;;
     SimGrid) seconds=$(smpirun -np 2 -platform bench-platform.xml --cfg=smpi/host-speed:1Gf \
         --log=root.thres:error ./bench-prediction-simgrid "$2") ;;
     esac </dev/null || exit

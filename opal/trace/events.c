@@ -22,19 +22,30 @@ static struct {
     unsigned lanes;
 } pool;
 
+static void *reserve(size_t size, int flags)
+{
+    void *memory =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
 int mpitime_events_start(long ranks)
 {
     size_t events = JOB_EVENTS / (size_t)MPITIME_MAX(ranks, 1);
     size_t count =
         MPITIME_MAX(MPITIME_MIN(events, MOST_EVENTS), LEAST_EVENTS) / MPITIME_CHUNK_EVENTS;
-    size_t size = MPITIME_MOST_TRACKS * sizeof *pool.tracks + count * sizeof *pool.chunks;
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED) {
-        return errno;
+    /* The events' pages are made now, since their faults would double what a traced call costs. */
+    void *chunks = reserve(count * sizeof *pool.chunks, MAP_POPULATE);
+    void *tracks =
+        chunks ? reserve(MPITIME_MOST_TRACKS * sizeof *pool.tracks, MAP_NORESERVE) : NULL;
+    if (!tracks) {
+        if (chunks) {
+            munmap(chunks, count * sizeof *pool.chunks);
+        }
+        return ENOMEM;
     }
-    pool.tracks = memory;
-    pool.chunks = (struct mpitime_chunk *)(void *)(pool.tracks + MPITIME_MOST_TRACKS);
+    pool.tracks = tracks;
+    pool.chunks = chunks;
     pool.chunk_count = count;
     return 0;
 }
