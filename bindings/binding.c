@@ -48,7 +48,7 @@ void mpitime_binding_begin(const char *text, size_t length)
     struct mpitime_lane *lane = mpitime_thread_lane;
     uint32_t *recent = NULL;
     if (mpitime_lane_is_hot(lane)) {
-        recent = &lane->recent_names[mpitime_hash_word((uintptr_t)text) % MPITIME_RECENT_NAMES];
+        recent = mpitime_lane_recent_name(lane, text);
         if (*recent && is_named(*recent, text, length) && mpitime_region_try_enter(lane, *recent)) {
             return;
         }

@@ -127,8 +127,7 @@ void mpitime_site_phase_end(void)
 /* An address mostly holds the name that it held before, and comparing beats hashing. */
 MPITIME_HOT uint32_t find_made_name(struct mpitime_lane *lane, const char *name)
 {
-    uint32_t *recent =
-        &lane->recent_names[mpitime_hash_word((uintptr_t)name) % MPITIME_RECENT_NAMES];
+    uint32_t *recent = mpitime_lane_recent_name(lane, name);
     if (!*recent || strcmp(mpitime_key_record(*recent)->text, name) != 0) {
         *recent = mpitime_name_find(name, MPITIME_KIND_USER);
     }

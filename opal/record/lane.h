@@ -26,7 +26,7 @@ enum mpitime_detour {
 enum {
     MPITIME_MOST_STRAGGLERS = 64,
     MPITIME_MOST_GHOSTS = 16,
-    MPITIME_RECENT_NAMES = 64,
+    MPITIME_RECENT_NAME_BITS = 8,
     MPITIME_PLAIN_KEYS = 32
 };
 
@@ -73,7 +73,8 @@ struct mpitime_lane {
     struct mpitime_excess excess[2]; /* the user's regions, and the rest */
     uint32_t ghost_count;
     struct mpitime_ghost ghosts[MPITIME_MOST_GHOSTS];
-    uint32_t recent_names[MPITIME_RECENT_NAMES]; /* keys, by the address of a run-time name */
+    uint32_t
+        recent_names[1 << MPITIME_RECENT_NAME_BITS]; /* keys, by the address of a run-time name */
     uint32_t graft;               /* the key of the one that an OpenMP worker is in, or 0 */
     uint32_t forked_at, fork_key; /* the node at which it last started a team, and its graft */
     uint32_t straggler_count;
@@ -96,6 +97,14 @@ static inline struct mpitime_node *mpitime_lane_node(const struct mpitime_lane *
 static inline uint32_t mpitime_lane_slot(uint32_t parent, uint32_t key)
 {
     return (uint32_t)(((uint64_t)parent << 32 | key) * MPITIME_HASH_FACTOR >> 40);
+}
+
+/* A plain product spreads the elements of an array of names evenly, where a hash would let some
+ * meet. */
+static inline uint32_t *mpitime_lane_recent_name(struct mpitime_lane *lane, const char *name)
+{
+    return &lane->recent_names[(uintptr_t)name * MPITIME_HASH_FACTOR >>
+                               (64 - MPITIME_RECENT_NAME_BITS)];
 }
 
 /* The offset of the current node's child with this key, or 0. */
