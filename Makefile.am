@@ -121,8 +121,9 @@ libmpitime_entry_la_LIBADD = libutil.la
 libmpitime_entry_la_LDFLAGS = $(library_flags) \
 	-Wl,--version-script=$(srcdir)/config/libmpitime-entry.map
 
-libmpitime_mpi_la_SOURCES = opal/intercept/imports.c \
-	ompi/collect/collect.c ompi/collect/collect.h ompi/collect/wait.c \
+collector_sources = ompi/collect/collect.c ompi/collect/collect.h ompi/collect/wait.c \
+	ompi/collect/by_rank.c ompi/collect/by_rank.h
+libmpitime_mpi_la_SOURCES = opal/intercept/imports.c $(collector_sources) \
 	ompi/collect/agree.c ompi/collect/agree.h ompi/collect/roll_call.c ompi/collect/roll_call.h \
 	ompi/pmpi/abort.c ompi/pmpi/bridge.h ompi/pmpi/caller.c ompi/pmpi/persistent.c \
 	ompi/pmpi/init.c ompi/pmpi/finalize.c ompi/pmpi/job.c ompi/pmpi/job.h \

@@ -11,7 +11,7 @@ if WITH_MPI
 nobase_compat_HEADERS += ompi/util/timings.h
 lib_LTLIBRARIES += libmpitime-compat.la
 libmpitime_compat_la_SOURCES = ompi/util/laps.c ompi/util/laps.h ompi/util/print.c \
-	ompi/collect/collect.c ompi/collect/wait.c
+	$(collector_sources)
 libmpitime_compat_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
 # Not linked with MPI: it uses the program's, and so can never bring in a second one.
 libmpitime_compat_la_LIBADD = libmpitime.la

@@ -1,5 +1,5 @@
 # The journals' files: private, removed, swept, and read with care.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2034,SC2154
 load common
 load endings
 

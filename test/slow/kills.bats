@@ -23,6 +23,15 @@ soon() {
     done
 }
 
+# Open MPI 4.1's mpirun can deadlock in PMIx_server_finalize if a rank dies while it connects.
+end_hung_launcher() {
+    local end=$((SECONDS + 6))
+    until is_gone "$command"; do
+        ((SECONDS < end)) || pkill -KILL --parent "$command" --exact mpirun || :
+        sleep 0.01
+    done
+}
+
 # What the ranks had begun, as a sum for each of the four counters.
 truth() {
     { cat truth.* 2>/dev/null || :; } | od -An -v -tu8 -w32 |
@@ -45,6 +54,7 @@ truth() {
         victim=${victim##*_}
         sleep "0.0$((RANDOM % 5))$((RANDOM % 10))$((RANDOM % 10))"
         kill -KILL "${victim%-*}"
+        end_hung_launcher
         finish
         all_gone
         echo "kill $kill"

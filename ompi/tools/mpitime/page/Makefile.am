@@ -18,7 +18,7 @@ EXTRA_DIST += $(page_sources) ompi/tools/mpitime/page/result.d.ts test/page \
 libopal_la_SOURCES += opal/profile/heaviest.c opal/profile/heaviest.h opal/report/by_rank.h
 
 if WITH_MPI
-libmpitime_mpi_la_SOURCES += ompi/collect/by_rank.c ompi/collect/by_rank.h
+
 mpitime_SOURCES += ompi/tools/mpitime/journals/by_rank.c ompi/tools/mpitime/journals/by_rank.h
 
 mpitime_SOURCES += ompi/tools/mpitime/page/page.c ompi/tools/mpitime/page/page.h
