@@ -164,8 +164,8 @@ static void *function_if_named(const struct link_map *object, uint32_t number, c
     bool found = symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
                  !(versions && (versions[number] & 0x8000)) &&
                  strcmp(names + symbol->st_name, name) == 0;
-    return found ? (void *)(object->l_addr + symbol->st_value)
-                 : NULL; /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return found ? (void *)(object->l_addr + symbol->st_value) : NULL;
 }
 
 void *mpitime_object_function(const struct link_map *object, const char *name)

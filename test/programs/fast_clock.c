@@ -6,7 +6,9 @@
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     static int (*next)(clockid_t, struct timespec *);
-    next = next ? next : dlsym(RTLD_NEXT, "clock_gettime");
+    if (!next) {
+        next = dlsym(RTLD_NEXT, "clock_gettime");
+    }
     int result = next(clock, time);
     if (clock == CLOCK_MONOTONIC_RAW) {
         long long nanoseconds = time->tv_sec * 1000000000LL + time->tv_nsec;
