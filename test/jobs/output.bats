@@ -18,7 +18,7 @@ load common
     holds r.json '.job | keys == ["before_init", "command", "complete", "id", "labels", "mpi", "mpitime", "nodes",
         "overhead", "parameters", "phases", "predicted", "ranks", "start", "transports", "user", "wall"] and
         (.start | fromdate | near(now; 600)) and .command[1] == "uneven"'
-    holds r.json 'row(["solve"]) | keys == ["bytes", "call", "calls", "efficiency", "kind", "path",
+    holds r.json 'row(["solve"]) | keys - ["self_by_rank"] == ["bytes", "call", "calls", "efficiency", "kind", "path",
         "ranks", "self", "thread_time", "time"] and
         (.time | keys) == ["max", "max_rank", "mean", "min", "min_rank", "stddev"]'
     holds r.json '.ranks[1] | keys == ["compute", "host", "mpi", "open", "placement", "rank", "timer", "wall"]'
