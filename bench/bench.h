@@ -2,6 +2,7 @@
 #ifndef MPITIME_BENCH_H
 #define MPITIME_BENCH_H
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -24,6 +25,15 @@ static inline double bench_median(double *values, size_t count)
 {
     qsort(values, count, sizeof *values, bench_compare);
     return values[count / 2];
+}
+
+/* Preloading Caliper is not enough: it waits for the program's first call. */
+static inline void bench_wake_caliper(void)
+{
+    void (*wake)(void) = dlsym(RTLD_DEFAULT, "cali_init");
+    if (wake) {
+        wake();
+    }
 }
 
 /* `target` is the most that `figure` may be, or 0 if it is only there for comparison. */

@@ -8,6 +8,7 @@
 int main(int argc, char **argv)
 {
     double start = bench_now();
+    bench_wake_caliper();
     MPI_Init(&argc, &argv);
     double seconds = bench_now() - start;
     MPI_Finalize();
@@ -17,7 +18,7 @@ int main(int argc, char **argv)
     FILE *status = fopen("/proc/self/status", "r");
     while (status && fgets(line, sizeof line, status)) {
         if (strncmp(line, "VmHWM:", strlen("VmHWM:")) == 0) {
-            printf("%.6f %s", seconds, line + strlen("VmHWM:"));
+            printf("rank: %.6f %s", seconds, line + strlen("VmHWM:"));
         }
     }
     return status ? fclose(status) : 1;

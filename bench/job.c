@@ -1,25 +1,30 @@
-/* What mpitime adds to a whole job: `job COMMAND` runs it with and without, in turns. The command
+/* What a profiler adds to a whole job: `job BARE PROFILED` runs the two commands in turns. Each
  * prints a line for each rank as bench/empty.c does. */
 #include "bench/bench.h"
 
+#include <string.h>
+
 enum {
-    ROUNDS = 101
+    ROUNDS = 41
 };
 
 struct run {
     double seconds, init, kilobytes;
 };
 
-static struct run run(const char *lead, const char *job)
+static struct run run(const char *job)
 {
     char command[4096];
-    snprintf(command, sizeof command, "exec %s %s 2>/dev/null", lead, job);
+    snprintf(command, sizeof command, "exec %s 2>/dev/null", job);
     double start = bench_now();
     FILE *output = popen(command, "r"); /* NOLINT(cert-env33-c): the command is the caller's */
     struct run result = {0};
-    for (char line[64]; output && fgets(line, sizeof line, output);) {
+    for (char line[BUFSIZ]; output && fgets(line, sizeof line, output);) {
+        if (strncmp(line, "rank: ", strlen("rank: ")) != 0) { /* a profiler's report */
+            continue;
+        }
         char *rest = NULL;
-        double init = strtod(line, &rest);
+        double init = strtod(line + strlen("rank: "), &rest);
         double kilobytes = strtod(rest, NULL);
         result.init = init > result.init ? init : result.init;
         result.kilobytes = kilobytes > result.kilobytes ? kilobytes : result.kilobytes;
@@ -34,7 +39,7 @@ static struct run run(const char *lead, const char *job)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2) {
+    if (argc != 3) {
         return 2;
     }
     double bare[ROUNDS];
@@ -42,20 +47,16 @@ int main(int argc, char **argv)
     double init[ROUNDS];
     double kilobytes[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-        struct run without = run("", argv[1]);
-        struct run with = run("mpitime", argv[1]);
+        struct run without = run(argv[1]);
+        struct run with = run(argv[2]);
         bare[round] = without.seconds;
         seconds[round] = with.seconds - without.seconds;
         init[round] = with.init - without.init;
         kilobytes[round] = with.kilobytes - without.kilobytes;
     }
-    char detail[32];
-    snprintf(detail, sizeof detail, "of %.0f ms", 1e3 * bench_median(bare, ROUNDS));
-    bench_line("added to an empty job, 2 ranks", detail, 1e3 * bench_median(seconds, ROUNDS), 5,
-               "ms");
-    bench_line("added to its MPI_Init, probes and all", "", 1e3 * bench_median(init, ROUNDS), 3,
-               "ms");
-    bench_line("added to its largest rank", "", bench_median(kilobytes, ROUNDS) * 1024 / 1e6, 2,
-               "MB");
+    printf("bare_job %f\n", 1e3 * bench_median(bare, ROUNDS));
+    printf("job %f\n", 1e3 * bench_median(seconds, ROUNDS));
+    printf("init %f\n", 1e3 * bench_median(init, ROUNDS));
+    printf("memory %f\n", bench_median(kilobytes, ROUNDS) * 1024 / 1e6);
     return 0;
 }
