@@ -202,7 +202,7 @@ __attribute__((destructor)) static void explain_silence(void)
     int (*is_initialized)(int *) = dlsym(RTLD_DEFAULT, "PMPI_Initialized");
     int initialized = 0;
     if (!is_initialized || is_initialized(&initialized) != 0 || !initialized ||
-        dlopen(MPITIME_MPI_SIDE_SONAME, RTLD_LAZY | RTLD_NOLOAD) /* by the component */) {
+        mpitime_lookup_loaded(MPITIME_MPI_SIDE_SONAME) /* by the component */) {
         return;
     }
     const char *rival = mpitime_lookup_rival("MPI_Init");

@@ -65,6 +65,19 @@ const char *mpitime_lookup_rival(const char *symbol)
     return first && !is_ours(first) ? mpitime_function_file(first) : NULL;
 }
 
+static int has_stem_of(struct dl_phdr_info *object, size_t size, void *soname)
+{
+    (void)size;
+    return strncmp(basename(object->dlpi_name), soname, strcspn(soname, ".") + 1) == 0;
+}
+
+void *mpitime_lookup_loaded(const char *soname)
+{
+    /* For one that is absent, dlopen would try every folder of the library path, on every rank. */
+    return dl_iterate_phdr(has_stem_of, (void *)soname) ? dlopen(soname, RTLD_LAZY | RTLD_NOLOAD)
+                                                        : NULL;
+}
+
 const void *mpitime_lookup_table(const char *soname, const char *symbol,
                                  struct mpitime_error *error)
 {
@@ -74,7 +87,7 @@ const void *mpitime_lookup_table(const char *soname, const char *symbol,
     snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash - own) + 1 : 0, own, soname);
 
     /* The program may have brought its own copy, and there must be only one. */
-    void *handle = dlopen(soname, RTLD_LAZY | RTLD_NOLOAD);
+    void *handle = mpitime_lookup_loaded(soname);
     handle = handle ? handle : dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     const char *table = handle ? dlsym(handle, symbol) : NULL;
     if (!table) {

@@ -17,6 +17,9 @@ void *mpitime_lookup_next(const char *symbol, void *scope);
 /* The file of a definition that comes before ours, or null. */
 const char *mpitime_lookup_rival(const char *symbol);
 
+/* The handle of a library of ours, or null if it is not in the process. */
+void *mpitime_lookup_loaded(const char *soname);
+
 /* The folder of our libraries, with a final slash; null for that of the calling library. */
 extern const char *mpitime_lookup_folder;
 

@@ -76,7 +76,7 @@ static char **after_option(char **word)
     }
     bool has_value = **word == '-' && word[1] && *word[1] != '-' &&
                      (MATCHES(*word, "-*launcher", "-*bootstrap", "-*-exec", "-*hosts", "-*host",
-                              "-*hostfile", "-*machinefile", "-f") ||
+                              "-*hostfile", "-*machinefile", "-f", "-n", "-np") ||
                       !program_exists(word[1]));
     return word + 1 + has_value;
 }

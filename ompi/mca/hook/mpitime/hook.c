@@ -71,7 +71,7 @@ static void come_in(void *scope)
 {
     static char mpi[128];
     /* The entry library has been here first, perhaps of an installation for another Open MPI. */
-    tried |= dlopen(MPITIME_MPI_SIDE_SONAME, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+    tried |= mpitime_lookup_loaded(MPITIME_MPI_SIDE_SONAME) != NULL;
     if (!tried) {
         tried = true;
         struct mpitime_error error;
