@@ -5,7 +5,7 @@ AC_CONFIG_SRCDIR([include/mpitime.h])
 AC_CONFIG_AUX_DIR([config/aux])
 AC_CONFIG_MACRO_DIRS([config])
 AC_CONFIG_HEADERS([config/config.h])
-AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Werror])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Werror])
 AM_SILENT_RULES([yes])
 
 AC_CANONICAL_HOST
@@ -47,3 +47,10 @@ m4_include([config/components.m4])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+
+AC_MSG_NOTICE([mpitime $PACKAGE_VERSION will be built with
+  MPI:       ${mpitime_mpi_version:-none, so only libmpitime}
+  timers:   `echo "$mpitime_built_timer" | sed 's/X(//g; s/)//g'`
+  counters: `echo "$mpitime_built_counter" | sed 's/X(//g; s/)//g'`
+  Fortran:   $FC
+  cmocka:    $have_cmocka, for make check])

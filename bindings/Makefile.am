@@ -6,7 +6,7 @@ fortran_requires = mpitime
 else
 fortran_requires = mpitime-core
 endif
-EXTRA_DIST += config/mpitime-fortran.pc.in bindings/python/pyproject.toml ruff.toml mypy.ini
+EXTRA_DIST += config/mpitime-fortran.pc.in bindings/python/pyproject.toml
 
 # Pure Python, and so in one place for every interpreter.
 pythonpackagedir = $(pkglibdir)/python/mpitime

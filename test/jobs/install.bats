@@ -6,11 +6,8 @@ needed_by() {
     readelf -d "$PREFIX/lib/$1" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p' | grep -v '^ld-linux'
 }
 
-@test "the doors need libc alone, and no library exports a name that isn't ours" {
+@test "the doors need libc alone" {
     [[ $(needed_by libmpitime.so) == libc.so.6 && $(needed_by libmpitime-entry.so) == libc.so.6 ]]
-    nm -D --defined-only "$PREFIX"/lib/libmpitime{,-entry,-mpi}.so | awk 'NF == 3 && $2 != "A" { print $3 }' >names
-    grep -q '^mpitime_site_begin' names
-    run -1 grep -vE '^(mpitime_|MPI_)' names
 }
 
 @test "an installation works after it is moved" {
@@ -56,17 +53,21 @@ needed_by() {
     done
 }
 
-@test "adding a timer takes one folder" {
-    cp -a "$TOP"/{autogen.pl,configure.ac,Makefile.am,bindings,config,docs,include,opal,ompi,test} .
-    mkdir opal/mca/timer/boottime
-    sed -n '/^```c$/,/^```$/{/^```/d;p}' "$TOP/docs/timers.md" >opal/mca/timer/boottime/boottime.c
-    ./autogen.pl
-    ./configure --quiet --prefix="$PWD/new" CFLAGS=-O0 FC=no
-    make -s -j2 install >/dev/null
-    # This is also the one build without a Fortran compiler.
-    [[ -s new/include/mpitime.f90 && -z $(find new -type f -name '*fortran*') ]]
-    new/bin/mpitime info --json >info.json
-    holds info.json '.timers[] | select(.name == "boottime") | .available and (.selected | not)'
-    job 0 new/bin/mpitime --timer boottime -o r.json mpirun -n 2 "$PROGRAMS/callbacks" attributes
-    holds r.json '.timer.name == "boottime" and row(["MPI_Comm_free", "MPI_Barrier"]).calls == 2'
+# A name that is added there is public for good, and none may ever go.
+@test "the libraries export the public names of test/formats/symbols.txt, and no others" {
+    nm -D --defined-only "$PREFIX"/lib/libmpitime{,-entry,-mpi,-compat}.so "$PREFIX"/lib/mpitime/*.so |
+        awk 'NF == 3 && $2 != "A" && $3 !~ /^MPI_|@MPITIME_PRIVATE$/ { print $3 }' | LC_ALL=C sort >names
+    diff "$TOP/test/formats/symbols.txt" names
+}
+
+@test "the manual page has every flag of the help and every parameter, and formats cleanly" {
+    run --separate-stderr groff -ww -man -Tascii -P-cbou -rLL=200n "$PREFIX/share/man/man1/mpitime.1"
+    [[ $status == 0 && -z $stderr && $output != *@* ]]
+    local word words
+    mapfile -t words < <(mpitime --help | grep -oE -e '--[a-z-]+' -e '^  mpitime [a-z]+ ' | grep -v mpirun
+        mpitime info --json | jq -r '.parameters[].name')
+    ((${#words[@]} > 40))
+    for word in "${words[@]}"; do
+        grep -qF -e "$word" <<<"$output"
+    done
 }

@@ -65,7 +65,8 @@ test_unit_rebinding_CPPFLAGS = $(unit_cppflags)
 test_unit_rebinding_LDFLAGS = -Wl,-z,relro -Wl,-z,now
 test_unit_rebinding_LDADD = $(unit_libraries)
 
-test_unit_profile_SOURCES = $(unit_scripted) test/unit/profile_merge.c test/unit/profile_result.c
+test_unit_profile_SOURCES = $(unit_scripted) \
+	test/unit/profile_merge.c test/unit/profile_placement.c test/unit/profile_result.c
 test_unit_profile_CPPFLAGS = $(unit_cppflags)
 test_unit_profile_LDADD = $(unit_libraries)
 

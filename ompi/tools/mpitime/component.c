@@ -120,8 +120,8 @@ int command_component(char **words)
         const char *name;
         int (*run)(char *path, struct mpitime_buffer *out);
     } verbs[] = {{"install", install}, {"remove", remove_component}, {"status", show_status}};
-    struct options options = {.flags = OPTION_BIT(FLAG_DIR), .in_any_order = true};
-    if (options_parse(words, &options) != 0) {
+    struct options options = {0};
+    if (options_parse(SUBCOMMAND_COMPONENT, words, &options) != 0) {
         return EXIT_TROUBLE;
     }
     if (options.help) {

@@ -2,7 +2,6 @@
 #include "ompi/tools/mpitime/command.h"
 #include "ompi/tools/mpitime/comparison.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 
 /* As for diff(1). */
@@ -24,35 +23,6 @@ static int take_limit(struct comparison *comparison, const char *text)
         return EINVAL;
     }
     return 0;
-}
-
-/* Returns the operands, or null once it has said what is wrong. */
-static char **parse(char **words, struct comparison *comparison, bool *help)
-{
-    static const struct option flags[] = {
-        {"fail-over", required_argument, NULL, 'f'}, {"help", no_argument, NULL, 'h'}, {0}};
-    char **argv = words - 1; /* getopt skips the first */
-    int argc = 1;
-    while (argv[argc]) {
-        argc++;
-    }
-    for (int code = 0; (code = getopt_long(argc, argv, ":h", flags, NULL)) != -1;) {
-        *help |= code == 'h';
-        if (code == '?') {
-            mpitime_say("unknown option %s; diff has only --fail-over",
-                        optopt ? (char[]){'-', (char)optopt, '\0'} : argv[optind - 1]);
-            return NULL;
-        }
-        if (code != 'h' && take_limit(comparison, code == ':' ? "" : optarg) != 0) {
-            return NULL;
-        }
-    }
-    if (!*help && argc - optind != SIDE_COUNT) {
-        mpitime_say("diff needs two results, or two folders of them: mpitime diff OLD NEW "
-                    "[--fail-over 1%%]");
-        return NULL;
-    }
-    return argv + optind;
 }
 
 static int compare(struct comparison *comparison, char **paths)
@@ -81,12 +51,24 @@ static int compare(struct comparison *comparison, char **paths)
 int command_diff(char **words)
 {
     struct comparison comparison = {0};
-    bool help = false;
-    char **paths = parse(words, &comparison, &help);
-    if (!paths) {
+    struct options options = {0};
+    if (options_parse(SUBCOMMAND_DIFF, words, &options) != 0) {
         return DIFF_TROUBLE;
     }
-    int status = help ? command_help() : compare(&comparison, paths);
+    if (options.help) {
+        return command_help();
+    }
+    char **paths = options.operands;
+    const char *limit = options.given[FLAG_FAIL_OVER];
+    if (limit && take_limit(&comparison, limit) != 0) {
+        return DIFF_TROUBLE;
+    }
+    if (!paths[SIDE_OLD] || !paths[SIDE_NEW] || paths[SIDE_COUNT]) {
+        mpitime_say("diff needs two results, or two folders of them: mpitime diff OLD NEW "
+                    "[--fail-over 1%%]");
+        return DIFF_TROUBLE;
+    }
+    int status = compare(&comparison, paths);
     comparison_free(&comparison);
     return status;
 }

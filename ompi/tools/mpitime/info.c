@@ -152,8 +152,8 @@ static int show(bool json, struct finding *findings, struct mpitime_verdict *ver
 
 int command_info(char **words)
 {
-    struct options options = {.parameters = ALL_OPTIONS, .flags = OPTION_BIT(FLAG_JSON)};
-    if (options_parse(words, &options) != 0) {
+    struct options options = {0};
+    if (options_parse(SUBCOMMAND_INFO, words, &options) != 0) {
         return EXIT_TROUBLE;
     }
     if (options.help) {

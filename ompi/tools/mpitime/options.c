@@ -1,4 +1,4 @@
-/* The command's flags, which come from the table of parameters. */
+/* Parses a subcommand's flags. */
 #include "ompi/tools/mpitime/command.h"
 #include "opal/util/spelling.h"
 
@@ -7,49 +7,31 @@
 
 enum {
     FIRST_LONG = 256, /* getopt's value for parameter 0, above all letters */
-    FIRST_OWN = FIRST_LONG + MPITIME_PARAMETER_COUNT
-};
-
-static const struct {
-    const char *name;
-    int argument;
-} own_flags[FLAG_COUNT] = {
-    [FLAG_JSON] = {"json", no_argument},         [FLAG_DIR] = {"dir", required_argument},
-    [FLAG_JOB] = {"job", required_argument},     [FLAG_ONCE] = {"once", no_argument},
-    [FLAG_STALL] = {"stall", required_argument}, [FLAG_FILTER] = {"filter", required_argument},
-    [FLAG_SORT] = {"sort", required_argument},   [FLAG_DEPTH] = {"depth", required_argument},
-    [FLAG_TOTALS] = {"totals", no_argument},
+    FIRST_OWN = FIRST_LONG + FIRST_OWN_FLAG
 };
 
 struct grammar {
-    struct option flags[MPITIME_PARAMETER_COUNT + FLAG_COUNT + 2];
-    char letters[2 * MPITIME_PARAMETER_COUNT + 4];
+    struct option flags[USAGE_FLAG_COUNT + 2];
+    char letters[2 * USAGE_FLAG_COUNT + 4];
 };
 
-static void describe(const struct options *options, struct grammar *grammar)
+static void describe(enum subcommand subcommand, struct grammar *grammar)
 {
-    struct option *flag = grammar->flags;
-    char *letter = stpcpy(grammar->letters, options->in_any_order ? ":h" : "+:h");
-    for (int id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
-        const struct mpitime_parameter *parameter = &mpitime_parameters[id];
-        if (!parameter->flag.name || !(options->parameters & OPTION_BIT(id))) {
+    struct option *next = grammar->flags;
+    char *letter = stpcpy(grammar->letters, usages[subcommand].in_any_order ? ":h" : "+:h");
+    for (int number = 0; number < USAGE_FLAG_COUNT; number++) {
+        struct usage_flag flag = usage_flag(number);
+        if (!usage_takes(subcommand, number)) {
             continue;
         }
-        *flag++ = (struct option){parameter->flag.name,
-                                  parameter->flag.argument ? required_argument : no_argument, NULL,
-                                  FIRST_LONG + id};
-        if (parameter->flag.letter) {
-            *letter++ = parameter->flag.letter;
-            letter = stpcpy(letter, parameter->flag.argument ? ":" : "");
+        *next++ = (struct option){flag.name, flag.argument ? required_argument : no_argument, NULL,
+                                  FIRST_LONG + number};
+        if (flag.letter) {
+            *letter++ = flag.letter;
+            letter = stpcpy(letter, flag.argument ? ":" : "");
         }
     }
-    for (int id = 0; id < FLAG_COUNT; id++) {
-        if (options->flags & OPTION_BIT(id)) {
-            *flag++ =
-                (struct option){own_flags[id].name, own_flags[id].argument, NULL, FIRST_OWN + id};
-        }
-    }
-    *flag = (struct option){"help", no_argument, NULL, 'h'};
+    *next = (struct option){"help", no_argument, NULL, 'h'};
 }
 
 static int assign(enum mpitime_parameter_id id, const char *argument)
@@ -108,10 +90,10 @@ static int parameter_for(int code)
     return -1;
 }
 
-int options_parse(char **words, struct options *options)
+int options_parse(enum subcommand subcommand, char **words, struct options *options)
 {
     struct grammar grammar = {0};
-    describe(options, &grammar);
+    describe(subcommand, &grammar);
     char **argv = words - 1; /* getopt skips the first */
     int argc = 1;
     while (argv[argc]) {
@@ -125,7 +107,7 @@ int options_parse(char **words, struct options *options)
             status = assign((enum mpitime_parameter_id)id,
                             mpitime_parameters[id].flag.argument ? optarg : NULL);
         } else if (code >= FIRST_OWN) {
-            options->given[code - FIRST_OWN] = own_flags[code - FIRST_OWN].argument ? optarg : "";
+            options->given[code - FIRST_OWN] = usage_flag(code - FIRST_LONG).argument ? optarg : "";
             mpitime_strings_split(&options->filters, code == FIRST_OWN + FLAG_FILTER ? optarg : "");
         } else if (code == ':') {
             mpitime_say("%s needs a value", argv[optind - 1]);

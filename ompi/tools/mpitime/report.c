@@ -167,10 +167,8 @@ static int choose_formats(void)
 /* The environment's parameters are for jobs, so they are not loaded here. */
 int command_report(char **words)
 {
-    struct options options = {.parameters = OPTION_BIT(MPITIME_PARAMETER_OUTPUT),
-                              .flags = OPTION_BIT(FLAG_JOB) | SELECTION_FLAGS,
-                              .in_any_order = true};
-    if (options_parse(words, &options) != 0) {
+    struct options options = {0};
+    if (options_parse(SUBCOMMAND_REPORT, words, &options) != 0) {
         return EXIT_TROUBLE;
     }
     if (options.help) {

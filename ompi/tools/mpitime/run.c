@@ -198,8 +198,8 @@ int command_run(char **words)
     job.start = mpitime_clock_now();
     job.start_date = mpitime_clock_date();
 
-    struct options options = {.parameters = ALL_OPTIONS, .flags = OPTION_BIT(FLAG_STALL)};
-    if (options_parse(words, &options) != 0) {
+    struct options options = {0};
+    if (options_parse(SUBCOMMAND_RUN, words, &options) != 0) {
         return EXIT_TROUBLE;
     }
     if (options.help) {

@@ -37,10 +37,8 @@ static int save_jobs(const struct journaled_job *jobs, struct journal_index *ind
 
 int command_save(char **words)
 {
-    struct options options = {.parameters = OPTION_BIT(MPITIME_PARAMETER_JOURNAL_DIR),
-                              .flags = OPTION_BIT(FLAG_JOB),
-                              .in_any_order = true};
-    if (options_parse(words, &options) != 0) {
+    struct options options = {0};
+    if (options_parse(SUBCOMMAND_SAVE, words, &options) != 0) {
         return EXIT_TROUBLE;
     }
     if (options.help) {

@@ -99,10 +99,8 @@ static int print_once(const char *id, bool json)
 
 int command_top(char **words)
 {
-    struct options options = {.parameters = OPTION_BIT(MPITIME_PARAMETER_JOURNAL_DIR),
-                              .flags = OPTION_BIT(FLAG_JOB) | OPTION_BIT(FLAG_ONCE) |
-                                       OPTION_BIT(FLAG_JSON)};
-    if (options_parse(words, &options) != 0) {
+    struct options options = {0};
+    if (options_parse(SUBCOMMAND_TOP, words, &options) != 0) {
         return EXIT_TROUBLE;
     }
     if (options.help) {

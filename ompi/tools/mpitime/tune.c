@@ -264,8 +264,8 @@ static int conclude(const struct tuning *tuning, const struct finding *before,
 
 int command_tune(char **words)
 {
-    struct options options = {.parameters = OPTION_BIT(MPITIME_PARAMETER_OUTPUT)};
-    if (options_parse(words, &options) != 0) {
+    struct options options = {0};
+    if (options_parse(SUBCOMMAND_TUNE, words, &options) != 0) {
         return EXIT_TROUBLE;
     }
     if (options.help) {

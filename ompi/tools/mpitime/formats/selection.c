@@ -69,9 +69,8 @@ static int set_levels(const char *number)
 int selection_set(const struct options *options)
 {
     const char *const *given = options->given;
-    for (int flag = 0; flag < FLAG_COUNT; flag++) {
-        selection.is_set |= given[flag] && (SELECTION_FLAGS & OPTION_BIT(flag));
-    }
+    selection.is_set =
+        given[FLAG_FILTER] || given[FLAG_SORT] || given[FLAG_DEPTH] || given[FLAG_TOTALS];
     selection.totals = given[FLAG_TOTALS];
     selection.globs = options->filters;
     if (given[FLAG_FILTER] && selection.globs.length == 0) {

@@ -6,10 +6,6 @@
 #include "ompi/tools/mpitime/command.h"
 #include "opal/profile/result.h"
 
-#define SELECTION_FLAGS                                                                            \
-    (OPTION_BIT(FLAG_FILTER) | OPTION_BIT(FLAG_SORT) | OPTION_BIT(FLAG_DEPTH) |                    \
-     OPTION_BIT(FLAG_TOTALS))
-
 /* A path; or in totals, a name. */
 struct entry {
     const char *name;

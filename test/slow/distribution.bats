@@ -1,0 +1,112 @@
+# Building from a checkout and from the tarball, as someone would who installs it.
+# shellcheck disable=SC2016,SC2046,SC2154
+load ../jobs/common
+
+BATS_TEST_TIMEOUT=600
+
+# The sources as a clone has them, with the timer of docs/timers.md added, installed and packed.
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    mkdir clone
+    git -C "$TOP" ls-files --cached --others --exclude-standard >files
+    (cd "$TOP" && tar -cf - --ignore-failed-read -T "$BATS_FILE_TMPDIR/files") | tar -xf - -C clone
+    cd clone || return
+    mkdir opal/mca/timer/boottime
+    sed -n '/^```c$/,/^```$/{/^```/d;p}' docs/timers.md >opal/mca/timer/boottime/boottime.c
+    ./autogen.pl
+    ./configure --quiet --prefix="$BATS_FILE_TMPDIR/from-clone" CFLAGS=-O0
+    make -s -j2 install
+    make -s dist
+    mv mpitime-*.tar.gz ../tarball.tar.gz
+    rm -r "$BATS_FILE_TMPDIR/clone"
+}
+
+use() {
+    export PATH=$1/bin:$PATH PKG_CONFIG_PATH=$1/lib/pkgconfig
+}
+
+unpack() {
+    tar -xzf "$BATS_FILE_TMPDIR/tarball.tar.gz"
+    mv mpitime-* sources
+}
+
+# examples_work FOLDER PROGRAM...: each has been linked well, so it times its MPI calls by itself.
+examples_work() {
+    local program
+    for program in "${@:2}"; do
+        rm -f r.json
+        job 0 mpirun -n 2 --mca mpitime_enable 1 --mca mpitime_output r.json "$1/$program" 100
+        holds r.json '.job.ranks == 2 and (.regions | any(.kind == "mpi" and (.path | length) > 1))
+            and (.regions | any(.kind == "user"))'
+    done
+}
+
+# installation_works PREFIX
+installation_works() {
+    use "$1"
+    mpicc -o heat "$TOP/examples/heat.c" $(pkg-config --cflags --libs mpitime)
+    job 0 mpitime -o r.json -o r.html mpirun -n 2 ./heat 100
+    holds r.json 'row(["solve", "stencil"]).calls == 200 and row(["solve", "exchange", "MPI_Isend"]).calls == 400'
+    job 0 mpitime report r.json
+    [[ $output == *stencil* && -s r.html && -s $1/share/man/man1/mpitime.1 ]]
+    job 0 mpitime component install
+    job 0 mpirun -n 2 --mca mpitime_enable 1 "$PROGRAMS/callbacks" attributes
+    says MPI_Barrier
+    job 0 mpitime component remove
+}
+
+@test "from a clone whose sources are gone, the job runs and the examples build by pkg-config" {
+    installation_works "$BATS_FILE_TMPDIR/from-clone"
+    mpicxx -DOMPI_SKIP_MPICXX -o sort "$TOP/examples/sort.cpp" $(pkg-config --cflags --libs mpitime)
+    mpifort -o wave "$TOP/examples/wave.f90" $(pkg-config --cflags --libs mpitime-fortran)
+    examples_work . heat sort wave
+}
+
+@test "the examples build by CMake, against an installation that has been moved" {
+    cp -a "$BATS_FILE_TMPDIR/from-clone" moved
+    cmake -S "$TOP/examples" -B examples -DCMAKE_PREFIX_PATH="$PWD/moved"
+    cmake --build examples --parallel 2
+    ldd examples/heat | grep -F "$PWD/moved/lib/libmpitime-entry.so"
+    examples_work examples heat sort wave
+    OMPI_TIMING_ENABLE=1 job 0 mpirun -n 2 examples/startup_laps
+    [[ $output == *':total]'* ]]
+}
+
+@test "adding a timer takes one folder" {
+    use "$BATS_FILE_TMPDIR/from-clone"
+    mpitime info --json >info.json
+    holds info.json '.timers[] | select(.name == "boottime") | .available and (.selected | not)'
+    job 0 mpitime --timer boottime -o r.json mpirun -n 2 "$PROGRAMS/callbacks" attributes
+    holds r.json '.timer.name == "boottime" and row(["MPI_Comm_free", "MPI_Barrier"]).calls == 2'
+}
+
+@test "the tarball has every file of the project, and passes make distcheck" {
+    unpack
+    local file
+    while read -r file; do
+        [[ ! -e $TOP/$file || -e sources/$file || $file == @(.gitignore|.ci/*) ]] || { echo "lacks $file" && false; }
+    done <"$BATS_FILE_TMPDIR/files"
+    cd sources
+    ./configure --quiet
+    make -s -j2 distcheck DISTCHECK_CONFIGURE_FLAGS='--quiet CFLAGS=-O0'
+}
+
+@test "from the tarball, with clang, without Autotools and without any optional part" {
+    unpack
+    (
+        cd sources
+        ./configure --quiet --prefix="$BATS_TEST_TMPDIR/lean" --enable-werror CC=clang CFLAGS=-O1 FC=no \
+            --without-papi --without-valgrind
+        make -s -j2 install AUTOCONF=false AUTOMAKE=false ACLOCAL=false AUTOHEADER=false
+    )
+    rm -r sources
+    installation_works "$PWD/lean"
+    cmake -S "$TOP/examples" -B examples -DCMAKE_PREFIX_PATH="$PWD/lean"
+    cmake --build examples --target heat
+    examples_work examples heat
+    [[ -s lean/include/mpitime.f90 && -z $(find lean -type f -name '*fortran*') ]]
+    job 125 mpitime --timer callgrind true
+    says 'configure was told to leave it out'
+    job 125 mpitime --counters PAPI_TOT_INS true
+    says 'configure was told to leave it out'
+}
