@@ -38,7 +38,7 @@ std::vector<int> starts_of(const std::vector<int> &counts)
     return starts;
 }
 
-Numbers exchange(const Numbers &sorted, int ranks)
+Numbers trade(const Numbers &sorted, int ranks)
 {
     MPITIME_SCOPE("exchange");
     std::vector<int> sent(ranks);
@@ -68,7 +68,7 @@ int main(int argc, char **argv)
     sort(numbers);
 
     MPITIME_PHASE("own range");
-    numbers = exchange(numbers, ranks);
+    numbers = trade(numbers, ranks);
     sort(numbers);
     MPITIME_PHASE_END();
 

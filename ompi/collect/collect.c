@@ -1,8 +1,9 @@
 /* Makes one result of those of a communicator's ranks.
  *
- * The ranks' paths and warnings are united up a binomial tree, and the paths broadcast. Then each
- * rank lays its figures out in that order, and one reduction merges them. The number of steps
- * depends on the number of ranks alone. Counts are a second tree, which travels with the first.
+ * The ranks' paths, warnings and threads are united up a binomial tree, and the paths broadcast.
+ * Then each rank lays its figures out in that order, and one reduction merges them. The number of
+ * steps depends on the number of ranks alone. Counts are a second tree, which travels with the
+ * first.
  *
  * A rank that fails still takes every step until all have learnt of it.
  */
@@ -14,7 +15,8 @@
 
 enum {
     ROOT = 0,
-    TAG = 0
+    TAG = 0,
+    MOST_JOB_THREADS = 1000000 /* records, which must fit into a message */
 };
 
 struct collection {
@@ -22,7 +24,7 @@ struct collection {
     int rank, size;
     int status; /* the first failure that this rank knows of */
     struct mpitime_tree agreed, agreed_counts;
-    struct mpitime_buffer *warnings, *components;
+    struct mpitime_buffer *warnings, *components, *threads;
     struct mpitime_prediction *prediction;
 };
 
@@ -103,6 +105,7 @@ static void send_to_parent(struct collection *collection, int parent)
     pack_agreed(collection, &packed);
     mpitime_pack_block(&packed, collection->warnings->data, collection->warnings->length);
     mpitime_pack_block(&packed, collection->components->data, collection->components->length);
+    mpitime_pack_block(&packed, collection->threads->data, collection->threads->length);
     mpitime_prediction_pack(collection->prediction, &packed);
     int offered = length_of(collection, &packed);
     int taken = 0;
@@ -113,6 +116,40 @@ static void send_to_parent(struct collection *collection, int parent)
                  PMPI_Send(packed.data, taken, MPI_BYTE, parent, TAG, collection->comm));
     }
     mpitime_buffer_free(&packed);
+}
+
+/* Children are heard in the order of their ranks, so the records stay in that order. */
+static void take_threads(struct collection *collection, struct mpitime_block threads)
+{
+    if (collection->threads->length + threads.length >
+        MOST_JOB_THREADS * sizeof(struct mpitime_thread)) {
+        mpitime_warn(collection->warnings,
+                     "The limit of %d threads was passed, so those of some ranks are not listed.",
+                     MOST_JOB_THREADS);
+        return;
+    }
+    mpitime_buffer_add(collection->threads, threads.data, threads.length);
+    note(collection, collection->threads->error);
+}
+
+static void take_from_child(struct collection *collection, struct mpitime_block packed)
+{
+    struct mpitime_buffer warnings = {0};
+    unite(collection, &packed, MPITIME_MOST_PATHS);
+    note(collection, mpitime_unpack_strings(&packed, &warnings));
+    mpitime_warnings_merge(collection->warnings, &warnings);
+    mpitime_buffer_free(&warnings);
+    struct mpitime_buffer components = {0};
+    note(collection, mpitime_unpack_strings(&packed, &components));
+    MPITIME_EACH_STRING (component, &components) {
+        if (!mpitime_strings_contain(collection->components, component)) {
+            mpitime_strings_add(collection->components, component);
+        }
+    }
+    note(collection, collection->components->error);
+    mpitime_buffer_free(&components);
+    take_threads(collection, mpitime_unpack_block(&packed));
+    note(collection, mpitime_prediction_unpack(collection->prediction, &packed));
 }
 
 static void receive_from_child(struct collection *collection, int child)
@@ -131,22 +168,7 @@ static void receive_from_child(struct collection *collection, int child)
                  PMPI_Recv(data, length, MPI_BYTE, child, TAG, comm, MPI_STATUS_IGNORE));
     }
     if (data && collection->status == 0) {
-        struct mpitime_block packed = {data, (size_t)length};
-        struct mpitime_buffer warnings = {0};
-        unite(collection, &packed, MPITIME_MOST_PATHS);
-        note(collection, mpitime_unpack_strings(&packed, &warnings));
-        mpitime_warnings_merge(collection->warnings, &warnings);
-        mpitime_buffer_free(&warnings);
-        struct mpitime_buffer components = {0};
-        note(collection, mpitime_unpack_strings(&packed, &components));
-        MPITIME_EACH_STRING (component, &components) {
-            if (!mpitime_strings_contain(collection->components, component)) {
-                mpitime_strings_add(collection->components, component);
-            }
-        }
-        note(collection, collection->components->error);
-        mpitime_buffer_free(&components);
-        note(collection, mpitime_prediction_unpack(collection->prediction, &packed));
+        take_from_child(collection, (struct mpitime_block){data, (size_t)length});
     }
     free(data);
 }
@@ -219,24 +241,15 @@ static void reduce_records(struct collection *collection, struct mpitime_figures
     PMPI_Type_free(&record);
 }
 
-/* Only ranks that have timed locks send any, which the root knows from their records. */
-static void gather_threads(struct collection *collection, struct mpitime_result *result)
+/* Counted in records, since inside MPI a count of bytes would overflow at three million ranks. */
+static void gather_ranks(struct collection *collection, const struct mpitime_rank *own,
+                         struct mpitime_rank *all)
 {
-    struct mpitime_thread arrived[MPITIME_MOST_THREADS];
-    struct mpitime_buffer *threads = &result->threads;
-    if (collection->rank != ROOT && threads->length > 0) {
-        note_mpi(collection, PMPI_Send(threads->data, (int)threads->length, MPI_BYTE, ROOT, TAG,
-                                       collection->comm));
-    }
-    for (int rank = 1; collection->rank == ROOT && rank < collection->size; rank++) {
-        size_t length = result->ranks[rank].thread_count * sizeof *arrived;
-        if (length > 0) {
-            note_mpi(collection, PMPI_Recv(arrived, sizeof arrived, MPI_BYTE, rank, TAG,
-                                           collection->comm, MPI_STATUS_IGNORE));
-            mpitime_buffer_add(threads, arrived, length);
-        }
-    }
-    note(collection, collection->rank == ROOT ? threads->error : 0);
+    MPI_Datatype record = MPI_DATATYPE_NULL;
+    PMPI_Type_contiguous(sizeof *own, MPI_BYTE, &record);
+    PMPI_Type_commit(&record);
+    note_mpi(collection, PMPI_Gather(own, 1, record, all, 1, record, ROOT, collection->comm));
+    PMPI_Type_free(&record);
 }
 
 static int take_counts(struct mpitime_profile *profile, struct mpitime_tree *agreed,
@@ -283,9 +296,7 @@ static void merge_figures(struct collection *collection, struct mpitime_result *
         reduce_records(collection, records, (int)count);
         note_mpi(collection, mpitime_by_rank_pick(collection->comm, ROOT, records, kept, paths,
                                                   &result->job.heaviest, &own->times));
-        note_mpi(collection, PMPI_Gather(own, sizeof *own, MPI_BYTE, result->ranks, sizeof *own,
-                                         MPI_BYTE, ROOT, collection->comm));
-        gather_threads(collection, result);
+        gather_ranks(collection, own, result->ranks);
     }
     free(kept);
     if (!is_root || !records || collection->status != 0) {
@@ -312,6 +323,7 @@ int mpitime_collect_after(mpitime_collect_step *step, MPI_Comm comm, struct mpit
     struct collection collection = {.comm = MPI_COMM_NULL,
                                     .warnings = &result->warnings,
                                     .components = &result->components,
+                                    .threads = &result->threads,
                                     .prediction = &result->prediction};
     int status = mpitime_collect_private(comm, &collection.comm);
     if (status != 0) {

@@ -1,6 +1,7 @@
 /* Finds out which ranks run with mpitime. */
 #include "ompi/collect/roll_call.h"
 #include "ompi/collect/agree.h"
+#include "ompi/pmpi/bytes.h"
 #include "ompi/startup/startup.h"
 
 #include "opal/record/session.h"
@@ -18,6 +19,7 @@ static char topic_key[sizeof KEY + 16];
 
 enum {
     MOST_RANGES = 12,
+    MOST_DIVIDED = 65536, /* ranks: to meet without some, each lists all, at 260 bytes a rank */
     UNLIKELY_TAG = 32749, /* Open MPI sends with it, where a forgotten receive could match */
     NAP_NS = 100000,
     PMIX_DONE_AT_ONCE = -157
@@ -177,6 +179,14 @@ int mpitime_roll_call_gather(MPI_Comm *comm)
         return ECANCELED;
     }
     int size = world_size();
+    if (size > MOST_DIVIDED) {
+        if (own_rank(MPI_COMM_WORLD) == 0) {
+            mpitime_say(
+                "no report: mpitime was off on some ranks, and the job is too large for the "
+                "others to meet without them.");
+        }
+        return ECANCELED;
+    }
     int count = 0;
     int *present = calloc((size_t)size, sizeof *present);
     struct mpitime_pmix_process *processes = calloc((size_t)size, sizeof *processes);

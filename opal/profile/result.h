@@ -53,7 +53,6 @@ struct mpitime_rank {
     double phases[MPITIME_PHASE_COUNT];
     double loading, own_code; /* the parts of the start-up before MPI_Init */
     double clock_cost;        /* an estimate for all its reads, on the thread with the most */
-    uint32_t thread_count;    /* of its records in the result */
     uint64_t steps_back;      /* of its timer, within a call */
 
     struct mpitime_rank_times times; /* in the job's heaviest regions */

@@ -63,7 +63,6 @@ void mpitime_measure(uint64_t clock, struct mpitime_result *result, struct mpiti
     mpitime_snapshot_divide_life(&snapshot, clock, own);
     mpitime_roster_read_names();
     mpitime_snapshot_threads(&snapshot, own->wall, &result->threads);
-    own->thread_count = (uint32_t)mpitime_threads_count(&result->threads);
 }
 
 uint64_t mpitime_measure_name(uint32_t key, double *seconds)

@@ -4,6 +4,10 @@
 
 #include "opal/util/buffer.h"
 
+enum {
+    MPITIME_PACKING_PIECE = 32 * 1024
+};
+
 struct mpitime_block {
     const char *data; /* not aligned; null if the block was missing or cut short */
     size_t length;
@@ -12,7 +16,11 @@ struct mpitime_block {
 static inline void mpitime_pack_block(struct mpitime_buffer *out, const void *data, size_t length)
 {
     mpitime_buffer_add(out, &length, sizeof length);
-    mpitime_buffer_add(out, data, length);
+    /* In pieces, a buffer that drains into a file need not hold a second copy. */
+    size_t piece = out->sink ? MPITIME_PACKING_PIECE : length;
+    for (size_t done = 0; done < length; done += piece) {
+        mpitime_buffer_add(out, (const char *)data + done, MPITIME_MIN(piece, length - done));
+    }
 }
 
 /* Takes the next block off the front of `packed`. */

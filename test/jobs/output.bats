@@ -132,6 +132,6 @@ load common
     refused 'regions[2] should be listed once'
     perl -e 'print "[" x 100000' >bad.json
     refused 'line 1, column 2049: not valid JSON: maximum parsing depth'
-    truncate -s 2G bad.json
-    refused 'larger than the limit of 1024 MiB'
+    truncate -s 5G bad.json
+    refused 'larger than the limit of 4096 MiB'
 }

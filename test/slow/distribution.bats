@@ -18,7 +18,7 @@ setup_file() {
     make -s -j2 install
     make -s dist
     mv mpitime-*.tar.gz ../tarball.tar.gz
-    rm -r "$BATS_FILE_TMPDIR/clone"
+    cd .. && rm -r clone
 }
 
 use() {

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    LARGEST_FILE_MB = 1024
+    LARGEST_FILE_MB = 4096 /* above the result of a million ranks and a million paths */
 };
 
 static void read_strings(struct reader *reader, struct place array, struct mpitime_buffer *list)

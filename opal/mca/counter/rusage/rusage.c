@@ -21,9 +21,9 @@ static const struct mpitime_event events[EVENT_COUNT + 1] = {
     [USER_TIME] = {"user_time", .is_time = true},
     [SYSTEM_TIME] = {"system_time", .is_time = true},
     [FAULTS] = {"faults", .is_usual = true},
-    [MAJOR_FAULTS] = {"major_faults"},
+    [MAJOR_FAULTS] = {.name = "major_faults"},
     [SWITCHES] = {"switches", .is_usual = true},
-    [PREEMPTIONS] = {"preemptions"},
+    [PREEMPTIONS] = {.name = "preemptions"},
 };
 
 static struct {

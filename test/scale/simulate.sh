@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# simulate.sh RANKS REGIONS equal|differing: runs simulated.c, which it builds in this folder once.
+# Nodes have 64 cores and links of 12.5 GB/s and 1 us. Collectives use binomial trees, and
+# computing takes no time.
+set -euo pipefail
+top=$(cd "$(dirname "$0")/../.." && pwd)
+tree=$top/build/native
+
+if [[ ! -x simulated ]]; then
+    smpicc -O2 -D_GNU_SOURCE -DSMPI_NO_OVERRIDE_MALLOC -I"$top" -I"$tree" -o simulated \
+        "$top"/{test/scale/simulated.c,opal/util/clock.c} \
+        "$top"/ompi/collect/{collect,by_rank,locate,topology}.c \
+        "$tree"/opal/mca/timer/*/.libs/*.o "$tree"/.libs/lib{opal,util}.a \
+        -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free -lm
+fi
+cat >platform.xml <<END
+<?xml version="1.0"?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<platform version="4.1">
+  <cluster id="all" prefix="n" suffix="" radical="0-$(($1 / 64 - 1))" core="64" speed="1Gf"
+           bw="12.5GBps" lat="1us" loopback_bw="100GBps" loopback_lat="0.2us"/>
+</platform>
+END
+for ((rank = 0; rank < $1; rank++)); do
+    echo "n$((rank / 64))"
+done >hosts
+HWLOC_SYNTHETIC='core:64 pu:1' smpirun -np "$1" -platform platform.xml -hostfile hosts \
+    --cfg=smpi/privatization:no --cfg=smpi/simulate-computation:no \
+    --cfg=smpi/bcast:binomial_tree --cfg=smpi/reduce:binomial --cfg=smpi/gather:ompi_binomial \
+    --cfg=smpi/allreduce:rdb --cfg=smpi/barrier:ompi_recursivedoubling \
+    --cfg=network/model:CM02 --cfg=network/crosstraffic:0 --cfg=contexts/stack-size:256 \
+    --log=root.thres:error ./simulated "$2" "$3"

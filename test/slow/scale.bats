@@ -1,0 +1,42 @@
+# The collector on many ranks: simulated ones, whose time and memory repeat, and real ones.
+# shellcheck disable=SC2016,SC2154
+load ../jobs/common
+
+BATS_TEST_TIMEOUT=400
+
+# simulate RANKS REGIONS KIND: leaves its figures in RANKS-REGIONS-KIND.txt.
+simulate() {
+    "$TOP/test/scale/simulate.sh" "$@" </dev/null >"$1-$2-$3.txt"
+    holds "$1-$2-$3.txt" '.faults == 0'
+}
+
+@test "4,096 simulated ranks are merged exactly, with equal and with differing regions" {
+    simulate 64 100 equal
+    mkdir other
+    cp simulated other
+    (cd other && simulate 4096 100 differing) 3>&- &
+    simulate 4096 100 equal
+    wait $!
+}
+
+@test "its time grows with the logarithm of the ranks and with the regions; its memory with their sum" {
+    local size
+    for size in '256 1000' '512 1000' '1024 1000' '256 2000' '256 4000' '512 2000'; do
+        # shellcheck disable=SC2086
+        simulate $size equal
+    done
+    jq -s . {256,512,1024}-1000-equal.txt 256-{2000,4000}-equal.txt 512-2000-equal.txt >all.txt
+    # Were it linear in the ranks, each doubling would add twice what the last did. Were it quadratic
+    # in the regions, four times.
+    holds all.txt 'map(.seconds) | .[2] - .[1] < 1.5 * (.[1] - .[0]) and .[4] - .[3] < 2.5 * (.[3] - .[0])'
+    # 1,000 more regions cost the same on twice the ranks, and a rank costs less than a kilobyte.
+    holds all.txt 'map(.bytes) | .[2] - .[1] < 512 * 1024'
+    holds all.txt 'map(.bytes) | (.[3] - .[0]) as $few | .[5] - .[1] | near($few; $few / 20)'
+}
+
+@test "64 real ranks with differing regions are merged exactly" {
+    job 0 mpitime --locks -o r.json mpirun -n 64 --mca mpi_yield_when_idle 1 "$PROGRAMS/regions" differing
+    holds r.json '[row(["alpha"]), row(["beta"]), row(["gamma"]) | [.ranks, .calls]] | unique == [[64, 64 * 65 / 2]]'
+    holds r.json 'row(["checkpoint", "alpha"]) | .ranks == 1 and .calls == 5 and .time.max_rank == 2'
+    holds r.json '[.ranks[].rank] == [range(64)] and [.threads[] | select(.id == 0) | .rank] == [range(64)]'
+}

@@ -1,0 +1,93 @@
+# A job over two network namespaces with their own host names, by each way of turning mpitime on.
+# mpirun runs on the first, and starts its daemon on the second through a stand-in for ssh.
+# shellcheck disable=SC2016,SC2154
+load ../jobs/common
+
+setup_file() {
+    export NET=mpitime-test-$$
+    ip netns add "$NET-one" 2>/dev/null || return 0
+    ip netns add "$NET-two"
+    ip -n "$NET-one" link add wire type veth peer name wire netns "$NET-two"
+    local node number=0
+    for node in one two; do
+        ip -n "$NET-$node" address add "192.0.2.$((++number))/24" dev wire
+        ip -n "$NET-$node" link set wire up
+        ip -n "$NET-$node" link set lo up
+    done
+}
+
+teardown_file() {
+    ip netns delete "$NET-one" 2>/dev/null || :
+    ip netns delete "$NET-two" 2>/dev/null || :
+}
+
+setup() {
+    plain_setup
+    [[ -e /run/netns/$NET-two ]] || skip "needs network namespaces"
+    needs "Open MPI v4" # the launcher's options are those of Open MPI 4
+    mkdir one two
+    # Each node has its own name, temporary folder and shared memory, and no variable of the other's.
+    cat >on <<END
+#!/bin/sh
+node=\$1
+shift
+exec env -i PATH="$PATH" HOME="$HOME" TMPDIR="$PWD/\$node" OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \\
+    ip netns exec "$NET-\$node" unshare --uts --mount \\
+    sh -c "hostname \$node && mount -t tmpfs none /dev/shm && \$*"
+END
+    chmod +x on
+    launch="mpirun --mca plm_rsh_agent $PWD/on --mca if_base_do_not_resolve 1 --mca mtl ^ofi,psm,psm2"
+    launch+=" --mca pml ob1 --mca btl self,tcp --mca oob_tcp_if_include wire --mca btl_tcp_if_include wire"
+    launch+=" --bind-to none --host one:1,two:2 -n 3"
+    keep=" --mca mpitime_output r.json"
+}
+
+received() {
+    ip netns exec "$NET-two" cat /sys/class/net/wire/statistics/rx_packets
+}
+
+# reports_both_nodes WORDS...: runs them on the first node.
+reports_both_nodes() {
+    local before
+    before=$(received)
+    job 0 ./on one "$@" </dev/null
+    reports 1
+    holds r.json '.job.complete and .job.nodes == 2 and (.ranks | map(.host)) == ["one", "two", "two"]
+        and (.ranks | all(.timer != null and .placement.cores != null)) and row(["MPI_Finalize"]).ranks == 3'
+    holds r.json "$expected"
+    (($(received) > before))
+}
+
+unmodified() {
+    program="$PROGRAMS/process plain"
+    expected='row(["MPI_Barrier"]).calls == 9'
+}
+
+@test "two nodes: the outer form" {
+    unmodified
+    reports_both_nodes mpitime -o r.json "$launch" "$program"
+    holds r.json '.job.phases.launch > 0'
+}
+
+@test "two nodes: the inner form" {
+    unmodified
+    reports_both_nodes "$launch" mpitime -o r.json "$program"
+}
+
+@test "two nodes: the component, by --mca, by OMPI_TIMING_ENABLE and by a parameter file" {
+    unmodified
+    mpitime component install
+    reports_both_nodes "$launch" "$keep" --mca mpitime_enable 1 "$program"
+    rm r.json
+    reports_both_nodes OMPI_TIMING_ENABLE=1 "$launch" "$keep" "$program"
+    rm r.json
+    echo 'mpitime_enable = 1' >.openmpi/mca-params.conf
+    reports_both_nodes "$launch" "$keep" "$program"
+}
+
+@test "two nodes: a linked program, by --mca and by OMPI_TIMING_ENABLE" {
+    expected='row(["alpha"]).calls == 6 and row(["checkpoint"]).time.max_rank == 2'
+    reports_both_nodes "$launch" "$keep" --mca mpitime_enable 1 "$PROGRAMS/regions differing"
+    rm r.json
+    reports_both_nodes OMPI_TIMING_ENABLE=1 "$launch" "$keep" "$PROGRAMS/regions differing"
+}
