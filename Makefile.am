@@ -45,3 +45,7 @@ install-exec-hook:
 uninstall-hook:
 	cd '$(DESTDIR)$(libdir)' && for library in $(lib_LTLIBRARIES); do rm -f $${library%.la}.so*; done
 	rm -f '$(DESTDIR)$(pkglibdir)/mca_hook_mpitime.so'
+	rm -rf '$(DESTDIR)$(pythonpackagedir)/__pycache__'
+	for folder in '$(pkglibdir)' '$(pkgincludedir)' '$(pkgdatadir)' '$(cmakedir)'; do \
+		test ! -d "$(DESTDIR)$$folder" || find "$(DESTDIR)$$folder" -type d -empty -delete; \
+	done

@@ -27,9 +27,12 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnin
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [build libmpitime alone])])
-AS_IF([test "$with_mpi" != no],
-      [MPITIME_MPI
-       PKG_CHECK_MODULES([COMMAND], [jansson >= 2.11 libevent_core])])
+AS_CASE([$with_mpi],
+        [no], [],
+        ['' | yes], [MPITIME_MPI
+                     PKG_CHECK_MODULES([COMMAND], [jansson >= 2.11 libevent_core])],
+        [AC_MSG_ERROR([--with-mpi takes no value. Name the MPI's C compiler wrapper in MPICC.])])
+AM_CONDITIONAL([WITH_HWLOC], [test -z "$mpitime_why_no_hwloc"])
 AM_CONDITIONAL([WITH_MPI], [test "$with_mpi" != no])
 AC_DEFINE_UNQUOTED([MPITIME_OPEN_MPI_SYSCONFDIR], ["$mpitime_sysconfdir"],
                    [Where Open MPI keeps its parameter files; empty for another MPI.])
@@ -37,20 +40,18 @@ AC_DEFINE_UNQUOTED([MPITIME_OPEN_MPI_SYSCONFDIR], ["$mpitime_sysconfdir"],
 MPITIME_FORTRAN
 
 dnl A cross build has no cmocka for its target, and gets the stand-in in test/unit/cross.
-have_cmocka=no
-AS_IF([test "$cross_compiling" = no],
-      [PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [:])],
-      [CMOCKA_CFLAGS='-I$(srcdir)/test/unit/cross' have_cmocka=yes])
-AM_CONDITIONAL([WITH_UNIT_TESTS], [test "$have_cmocka" = yes])
+MPITIME_OPTIONAL([cmocka], [the unit tests of make check],
+    [AS_IF([test "$cross_compiling" = no],
+           [PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [not_built="cmocka was not found"])],
+           [CMOCKA_CFLAGS='-I$(srcdir)/test/unit/cross'])],
+    [Set PKG_CONFIG_PATH, or CMOCKA_CFLAGS and CMOCKA_LIBS.])
+AM_CONDITIONAL([WITH_UNIT_TESTS], [test -z "$not_built"])
 
 m4_include([config/components.m4])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
-AC_MSG_NOTICE([mpitime $PACKAGE_VERSION will be built with
-  MPI:       ${mpitime_mpi_version:-none, so only libmpitime}
-  timers:   `echo "$mpitime_built_timer" | sed 's/X(//g; s/)//g'`
-  counters: `echo "$mpitime_built_counter" | sed 's/X(//g; s/)//g'`
-  Fortran:   $FC
-  cmocka:    $have_cmocka, for make check])
+AC_MSG_NOTICE([mpitime $PACKAGE_VERSION, for $prefix
+  MPI:       ${mpitime_mpi_version:-no: only libmpitime is built, without the command}$mpitime_summary
+  timers:   `echo "$mpitime_built_timer" | sed 's/X(//g; s/)//g'`])

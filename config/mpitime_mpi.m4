@@ -8,7 +8,7 @@ AC_ARG_VAR([MPICC], [the C compiler wrapper of the MPI to build for])
 AC_PATH_PROG([mpitime_mpicc], [${MPICC:-mpicc}])
 AS_CASE([$MPICC], [*/*], [mpitime_mpicc=$MPICC])
 AS_IF([mpitime_flags=`"$mpitime_mpicc" -show 2>&AS_MESSAGE_LOG_FD`], [],
-      [AC_MSG_ERROR([can't run `${MPICC:-mpicc} -show`. Install an MPI, or name its wrapper in MPICC.])])
+      [AC_MSG_ERROR([can't run `${MPICC:-mpicc} -show`. Install an MPI, name its wrapper in MPICC, or use --without-mpi.])])
 
 dnl As system headers, so that ours come first: Open MPI's internal ones have the same paths.
 for flag in $mpitime_flags; do
@@ -50,8 +50,12 @@ LIBS=$mpitime_saved_LIBS
 AC_DEFINE_UNQUOTED([MPITIME_MPI_VERSION], ["$mpitime_mpi_version"], [The MPI that we are built for.])
 AC_DEFINE_UNQUOTED([MPITIME_MPI_SONAME], ["$mpitime_mpi_soname"], [Its library.])
 
-MPITIME_LIBRARY([HWLOC], [hwloc >= 2.1],
-    [AC_MSG_ERROR([hwloc 2.1 or later is needed, as a shared library. Set PKG_CONFIG_PATH, or HWLOC_CFLAGS and HWLOC_LIBS.])])
+MPITIME_OPTIONAL([hwloc], [the cores, packages and NUMA nodes of ranks],
+    [MPITIME_LIBRARY([HWLOC], [hwloc >= 2.1],
+                     [not_built="configure found no shared library of hwloc 2.1 or later"])],
+    [Set PKG_CONFIG_PATH, or HWLOC_CFLAGS and HWLOC_LIBS.])
+mpitime_why_no_hwloc=$not_built
+AC_DEFINE_UNQUOTED([MPITIME_WHY_NO_HWLOC], ["$not_built"], [Empty if hwloc is used.])
 
 AS_CASE([$mpitime_mpi_version], ["Open MPI"*],
         [mpitime_sysconfdir=`"${mpitime_mpicc%/*}/ompi_info" --path sysconfdir --parsable |

@@ -3,6 +3,12 @@ EXTRA_DIST += $(generator) config/mpitime.pc.in config/libmpitime-compat.map \
 	config/libmpitime-entry.map config/libmpitime-mpi.map config/mca_hook_mpitime.map
 generator = ompi/pmpi/generate.pl ompi/pmpi/calls.table
 
+if WITH_HWLOC
+topology_sources = ompi/collect/topology.c ompi/collect/topology.h
+else
+topology_sources = ompi/collect/topology_absent.c ompi/collect/topology.h
+endif
+
 if WITH_MPI
 include_HEADERS += include/mpitime_mpi.h
 nobase_compat_HEADERS += ompi/util/timings.h
@@ -36,10 +42,9 @@ libmpitime_entry_la_LDFLAGS = $(library_flags) \
 
 collector_sources = ompi/collect/collect.c ompi/collect/collect.h ompi/collect/wait.c \
 	ompi/collect/by_rank.c ompi/collect/by_rank.h
-libmpitime_mpi_la_SOURCES = $(collector_sources) \
+libmpitime_mpi_la_SOURCES = $(collector_sources) $(topology_sources) \
 	ompi/collect/agree.c ompi/collect/agree.h ompi/collect/locate.c ompi/collect/locate.h \
-	ompi/collect/roll_call.c ompi/collect/roll_call.h ompi/collect/topology.c \
-	ompi/collect/topology.h \
+	ompi/collect/roll_call.c ompi/collect/roll_call.h \
 	ompi/pmpi/abort.c ompi/pmpi/bridge.h ompi/pmpi/bytes.c ompi/pmpi/bytes.h \
 	ompi/pmpi/caller.c ompi/pmpi/counted.c ompi/pmpi/counted.h ompi/pmpi/finalize.c \
 	ompi/pmpi/fortran.h ompi/pmpi/init.c ompi/pmpi/job.c ompi/pmpi/job.h \

@@ -75,6 +75,7 @@ test_unit_report_SOURCES = $(unit_scripted) \
 test_unit_report_CPPFLAGS = $(unit_cppflags)
 test_unit_report_LDADD = $(unit_libraries)
 else
+check-local: unit-tests
 unit-tests:
 	@echo 'The unit tests need cmocka. Install it, and configure again.' >&2; exit 1
 endif

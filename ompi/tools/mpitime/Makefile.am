@@ -17,8 +17,7 @@ EXTRA_DIST += $(page_sources) ompi/tools/mpitime/page/result.d.ts ompi/tools/mpi
 
 if WITH_MPI
 bin_PROGRAMS = mpitime
-mpitime_SOURCES = $(clock_sources) $(timer_table_sources) \
-	ompi/collect/topology.c \
+mpitime_SOURCES = $(clock_sources) $(timer_table_sources) $(topology_sources) \
 	ompi/tools/mpitime/agent.c ompi/tools/mpitime/arrivals.c ompi/tools/mpitime/arrivals.h \
 	ompi/tools/mpitime/callgrind.c ompi/tools/mpitime/callgrind.h ompi/tools/mpitime/child.c \
 	ompi/tools/mpitime/child.h ompi/tools/mpitime/command.h ompi/tools/mpitime/comparison.c \

@@ -93,6 +93,14 @@ static void render_json(struct mpitime_buffer *out, const struct finding *findin
     mpitime_buffer_text(out, "\n  ]\n}\n");
 }
 
+/* For the optional parts that are no components, and so have no row that would say it. */
+static void add_if_left_out(struct mpitime_buffer *out, const char *part, const char *why)
+{
+    if (*why) {
+        mpitime_buffer_printf(out, "\n  Built without %s:\n      %s\n", part, why);
+    }
+}
+
 static void render_text(struct mpitime_buffer *out, const struct finding *findings, size_t count)
 {
     mpitime_buffer_printf(out, PACKAGE_STRING ", built for " MPITIME_MPI_VERSION "\n\n" ROW "why\n",
@@ -113,6 +121,10 @@ static void render_text(struct mpitime_buffer *out, const struct finding *findin
                                   MPITIME_MAX(strlen(lead) + 20, (size_t)MPITIME_COLUMNS));
     }
     info_counters(out, false);
+    add_if_left_out(out, "hwloc, so the cores, packages and NUMA nodes of ranks are not measured",
+                    MPITIME_WHY_NO_HWLOC);
+    add_if_left_out(out, "the compiled Fortran module, so programs compile include/mpitime.f90",
+                    MPITIME_WHY_NO_FORTRAN);
     mpitime_buffer_text(out, "\n");
     for (enum mpitime_parameter_id id = 0; id < MPITIME_PARAMETER_COUNT; id++) {
         struct mpitime_setting setting = mpitime_parameter_setting(id);
