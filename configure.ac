@@ -11,6 +11,9 @@ AM_SILENT_RULES([yes])
 AC_CANONICAL_HOST
 AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([mpitime runs on Linux only.])])
 AC_PROG_CC
+dnl The default of both Automake and Libtool is `cru', of which today's ar complains.
+: "${AR_FLAGS=cr}"
+AC_SUBST([ARFLAGS], [$AR_FLAGS])
 AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
@@ -52,6 +55,7 @@ m4_include([config/components.m4])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
+mpitime_timers=`echo "$mpitime_built_timer" | sed 's/X(//g; s/)//g'`
 AC_MSG_NOTICE([mpitime $PACKAGE_VERSION, for $prefix
   MPI:       ${mpitime_mpi_version:-no: only libmpitime is built, without the command}$mpitime_summary
-  timers:   `echo "$mpitime_built_timer" | sed 's/X(//g; s/)//g'`])
+  timers:   $mpitime_timers])

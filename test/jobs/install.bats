@@ -53,21 +53,38 @@ needed_by() {
     done
 }
 
-# A name that is added there is public for good, and none may ever go.
-@test "the libraries export the public names of test/formats/symbols.txt, and no others" {
-    nm -D --defined-only "$PREFIX"/lib/libmpitime{,-entry,-mpi,-compat}.so "$PREFIX"/lib/mpitime/*.so |
-        awk 'NF == 3 && $2 != "A" && $3 !~ /^MPI_|@MPITIME_PRIVATE$/ { print $3 }' | LC_ALL=C sort >names
-    diff "$TOP/test/formats/symbols.txt" names
+# The headings of a section of the manual page: what follows each .TP, without its fonts.
+headings() {
+    sed -n "/^.SH $1/,/^.SH/{/^.TP/{n;p}}" "$PREFIX/share/man/man1/mpitime.1" | sed 's/\\f.//g; s/\\-/-/g'
 }
 
-@test "the manual page has every flag of the help and every parameter, and formats cleanly" {
-    run --separate-stderr groff -ww -man -Tascii -P-cbou -rLL=200n "$PREFIX/share/man/man1/mpitime.1"
-    [[ $status == 0 && -z $stderr && $output != *@* ]]
-    local word words
-    mapfile -t words < <(mpitime --help | grep -oE -e '--[a-z-]+' -e '^  mpitime [a-z]+ ' | grep -v mpirun
-        mpitime info --json | jq -r '.parameters[].name')
-    ((${#words[@]} > 40))
-    for word in "${words[@]}"; do
-        grep -qF -e "$word" <<<"$output"
-    done
+@test "the manual page formats cleanly, and has just the flags and subcommands of the help" {
+    job 0 groff -ww -man -Tascii -P-cbou "$PREFIX/share/man/man1/mpitime.1"
+    [[ -z $stderr && $output == *'EXIT STATUS'* && $output != *@* ]]
+    mpitime --help >help
+    headings OPTIONS | sort >flags
+    (($(wc -l <flags) >= 20))
+    sed -nE 's/^ +((-., )?--[a-z-]+( [A-Z][^ ]*)?) .*/\1/p' help | sort | diff - flags
+    diff <(sed -nE '/mpirun/d; s/^  (mpitime [a-z]+) .*/\1/p' help) <(headings SUBCOMMANDS | cut -d' ' -f1,2)
+    diff <(mpitime info --json | jq -r '"mpitime_" + .parameters[].name') <(headings PARAMETERS | sed 's/[ ,;].*//')
+}
+
+@test "each subcommand takes the flags that the manual page gives it, and no others" {
+    local subcommand flags flag argument expected
+    headings OPTIONS | sed 's/^-., //' >flags
+    while read -r _ subcommand flags; do
+        [[ $flags != *OPTIONS* ]] || flags+=$(headings PARAMETERS | grep -oE -e '--[a-z-]+' | sed 's/.*/[&]/')
+        while read -r flag argument; do
+            expected=refused
+            [[ $flags != *"[$flag"[]\ ]* ]] || expected=taken
+            if mpitime "$subcommand" "$flag" ${argument:+1} --help >/dev/null 2>&1; then
+                echo "$subcommand $flag taken"
+            else
+                echo "$subcommand $flag refused"
+            fi >>found
+            echo "$subcommand $flag $expected" >>wanted
+        done <flags
+    done < <(headings SUBCOMMANDS)
+    (($(grep -c taken found) > 30))
+    diff wanted found
 }

@@ -82,8 +82,16 @@ static void print_parameters(void)
         const struct mpitime_parameter *parameter = &mpitime_parameters[id];
         printf(".TP\n");
         print_in('B', MPITIME_PARAMETER_PREFIX, parameter->name);
+        if (parameter->type == MPITIME_TYPE_NUMBER) {
+            print_in('R', ", from ", parameter->least);
+            print_in('R', " to ", parameter->most);
+        }
         if (*parameter->fallback) {
             print_in('R', ", by default ", parameter->fallback);
+        }
+        if (parameter->flag.name) {
+            print("; set by ");
+            print_in('B', "--", parameter->flag.name);
         }
         print_body(parameter->help);
     }
