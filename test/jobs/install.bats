@@ -71,7 +71,7 @@ headings() {
 
 @test "each subcommand takes the flags that the manual page gives it, and no others" {
     local subcommand flags flag argument expected
-    headings OPTIONS | sed 's/^-., //' >flags
+    headings OPTIONS | sed 's/^-., //' >options
     while read -r _ subcommand flags; do
         [[ $flags != *OPTIONS* ]] || flags+=$(headings PARAMETERS | grep -oE -e '--[a-z-]+' | sed 's/.*/[&]/')
         while read -r flag argument; do
@@ -83,7 +83,7 @@ headings() {
                 echo "$subcommand $flag refused"
             fi >>found
             echo "$subcommand $flag $expected" >>wanted
-        done <flags
+        done <options
     done < <(headings SUBCOMMANDS)
     (($(grep -c taken found) > 30))
     diff wanted found

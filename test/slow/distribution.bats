@@ -1,5 +1,5 @@
 # Building from a checkout and from the tarball, as someone would who installs it.
-# shellcheck disable=SC2016,SC2046,SC2154
+# shellcheck disable=SC2016,SC2034,SC2046,SC2154
 load ../jobs/common
 
 BATS_TEST_TIMEOUT=600
@@ -21,8 +21,9 @@ setup_file() {
     cd .. && rm -r clone
 }
 
+# use PREFIX [LIBDIR]
 use() {
-    export PATH=$1/bin:$PATH PKG_CONFIG_PATH=$1/lib/pkgconfig
+    export PATH=$1/bin:$PATH PKG_CONFIG_PATH=$1/${2:-lib}/pkgconfig
 }
 
 unpack() {
@@ -41,9 +42,9 @@ examples_work() {
     done
 }
 
-# installation_works PREFIX
+# installation_works PREFIX [LIBDIR]
 installation_works() {
-    use "$1"
+    use "$@"
     mpicc -o heat "$TOP/examples/heat.c" $(pkg-config --cflags --libs mpitime)
     job 0 mpitime -o r.json -o r.html mpirun -n 2 ./heat 100
     holds r.json 'row(["solve", "stencil"]).calls == 200 and row(["solve", "exchange", "MPI_Isend"]).calls == 400'
@@ -80,7 +81,8 @@ installation_works() {
     holds r.json '.timer.name == "boottime" and row(["MPI_Comm_free", "MPI_Barrier"]).calls == 2'
 }
 
-@test "the tarball has every file of the project, and passes make distcheck" {
+# It also runs the unit tests, and tries DESTDIR and make uninstall.
+@test "the tarball has every file of the project, and passes make distcheck with clang" {
     unpack
     local file
     while read -r file; do
@@ -88,23 +90,47 @@ installation_works() {
     done <"$BATS_FILE_TMPDIR/files"
     cd sources
     ./configure --quiet
-    make -s -j2 distcheck DISTCHECK_CONFIGURE_FLAGS='--quiet CFLAGS=-O0'
+    run -0 make -s -j2 distcheck \
+        DISTCHECK_CONFIGURE_FLAGS='--quiet --enable-werror --with-cmocka CC=clang CFLAGS=-O0'
+    [[ $output == *'PASS: test/unit/recorder-hot'* ]]
 }
 
-@test "from the tarball, with clang, without Autotools and without any optional part" {
+@test "configure fails if it lacks a part that was asked for, and takes no path for one" {
+    unpack
+    cd sources
+    PKG_CONFIG_LIBDIR=/nonexistent job 1 ./configure --quiet --with-hwloc
+    says '--with-hwloc was given, but configure found no shared library of hwloc'
+    job 1 ./configure --quiet --with-mpi=/usr
+    says 'wrapper in MPICC'
+}
+
+@test "from the tarball, with clang, without Autotools or any optional part, staged, to a deeper libdir" {
+    local libdir
+    libdir=lib/$(cc -print-multiarch)
     unpack
     (
         cd sources
-        ./configure --quiet --prefix="$BATS_TEST_TMPDIR/lean" --enable-werror CC=clang CFLAGS=-O1 FC=no \
-            --without-papi --without-valgrind
-        make -s -j2 install AUTOCONF=false AUTOMAKE=false ACLOCAL=false AUTOHEADER=false
+        ./configure --quiet --prefix="$BATS_TEST_TMPDIR/lean" --libdir="$BATS_TEST_TMPDIR/lean/$libdir" \
+            --enable-werror CC=clang CFLAGS=-O1 --without-{hwloc,papi,valgrind,fortran,cmocka}
+        export MAKEFLAGS='-s AUTOCONF=false AUTOMAKE=false ACLOCAL=false AUTOHEADER=false'
+        make -j2 install DESTDIR="$PWD/stage"
+        cp -a "stage$BATS_TEST_TMPDIR/lean" ..
+        make uninstall DESTDIR="$PWD/stage"
+        [[ -z $(find stage ! -type d -o -name mpitime) ]]
+        make dist
+        diff <(tar -tf "$BATS_FILE_TMPDIR/tarball.tar.gz" | sort) <(tar -tf mpitime-*.tar.gz | sort)
+        job 2 make check
+        says 'The unit tests need cmocka'
     )
     rm -r sources
-    installation_works "$PWD/lean"
+    installation_works "$PWD/lean" "$libdir"
+    holds r.json '.ranks | all(.placement | .cpus != null and .cores == null)'
     cmake -S "$TOP/examples" -B examples -DCMAKE_PREFIX_PATH="$PWD/lean"
     cmake --build examples --target heat
     examples_work examples heat
     [[ -s lean/include/mpitime.f90 && -z $(find lean -type f -name '*fortran*') ]]
+    job 0 mpitime info
+    [[ $output == *'Built without hwloc'* && $output == *'Built without the compiled Fortran module'* ]]
     job 125 mpitime --timer callgrind true
     says 'configure was told to leave it out'
     job 125 mpitime --counters PAPI_TOT_INS true
