@@ -1,5 +1,5 @@
 # cmake -S examples -B build/examples -DCMAKE_PREFIX_PATH=WHERE_MPITIME_IS && cmake --build build/examples
-cmake_minimum_required(VERSION 3.10)
+cmake_minimum_required(VERSION 3.13)
 project(mpitime-examples C CXX)
 
 find_package(mpitime 0.1 REQUIRED)

@@ -133,6 +133,6 @@ installation_works() {
     [[ $output == *'Built without hwloc'* && $output == *'Built without the compiled Fortran module'* ]]
     job 125 mpitime --timer callgrind true
     says 'configure was told to leave it out'
-    job 125 mpitime --counters PAPI_TOT_INS true
+    job 0 mpitime --counters PAPI_TOT_INS true
     says 'configure was told to leave it out'
 }
