@@ -102,7 +102,8 @@ void mpitime_figures_merge_lanes(struct mpitime_figures *into, const struct mpit
         return;
     }
     into->lanes += from->lanes;
-    if (from->time.max > into->time.max) {
+    if (from->time.max > into->time.max ||
+        (from->time.max == into->time.max && from->self.max > into->self.max)) {
         into->time = from->time;
         into->self = from->self;
     }

@@ -54,7 +54,8 @@ struct mpitime_efficiency mpitime_work_efficiency(const struct mpitime_work *wor
 /* Two paths of one thread: times add up. */
 void mpitime_figures_merge_paths(struct mpitime_figures *into, const struct mpitime_figures *from);
 
-/* Two threads of one rank: they ran side by side, so the longer one gives the time. */
+/* Two threads of one rank: they ran side by side, so the longer one gives the times. A tie goes to
+ * the one with more self time, so that the order of the threads makes no difference. */
 void mpitime_figures_merge_lanes(struct mpitime_figures *into, const struct mpitime_figures *from);
 
 /* Two sets of ranks. Associative and commutative, up to rounding. */

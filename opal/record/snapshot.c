@@ -201,7 +201,7 @@ static int add_entry(const struct copy *copy, struct entry *entry, bool with_wor
 {
     enum mpitime_kind kind = mpitime_key_kind(entry->key);
     struct entry *parent = &copy->entries[entry->parent];
-    if (parent->is_graft && parent->path == MPITIME_NONE) {
+    if (entry->parent && parent->path == MPITIME_NONE) {
         parent->path = mpitime_snapshot_path(snapshot->journal,
                                              mpitime_view_node(snapshot->journal, parent->offset),
                                              &profile->tree);
@@ -247,7 +247,11 @@ static int add_lane(const struct mpitime_lane *lane, struct mpitime_snapshot *sn
     for (struct entry *entry = copy.entries + 1; entry < copy.entries + copy.count; entry++) {
         const struct entry *parent = &copy.entries[entry->parent];
         bool parent_counted = !entry->parent || parent->is_graft || parent->path != MPITIME_NONE;
-        if (entry->calls > 0 && !entry->is_graft && parent_counted && status == 0) {
+        /* Such a call counts even if all of its parent lay in a pause. */
+        bool outlived_parent =
+            mpitime_key_kind(entry->key) == MPITIME_KIND_USER && entry->extra > 0;
+        if (entry->calls > 0 && !entry->is_graft && (parent_counted || outlived_parent) &&
+            status == 0) {
             status = add_entry(&copy, entry, with_work, snapshot, profile, totals);
             calls += entry->calls;
         }
@@ -301,7 +305,8 @@ int mpitime_snapshot_take(struct mpitime_snapshot *snapshot, struct mpitime_prof
     free(totals.at);
     status = status == 0 && counts(snapshot->journal) ? add_teams(snapshot, profile) : status;
 
-    /* A graft may stand for a first call that its thread had not quite counted. */
+    /* A graft may stand for a first call that its thread had not quite counted, and a
+     * parent may have lain in a pause. */
     for (size_t path = 0; path < profile->regions.count; path++) {
         profile->regions.at[path].ranks = 1;
     }
