@@ -4,6 +4,8 @@
  * breaks on its way: a count may lag behind its time, and a record may not be linked yet.
  */
 #include "ompi/tools/mpitime/journals/check.h"
+#include "opal/profile/check.h"
+#include "opal/profile/unit.h"
 
 _Static_assert(sizeof(struct mpitime_journal_header) == 512 &&
                    offsetof(struct mpitime_name_record, text) == 40 &&
@@ -13,13 +15,12 @@ _Static_assert(sizeof(struct mpitime_journal_header) == 512 &&
 
 /* Far beyond any job's figures, and far below what stray bytes give. */
 static const uint64_t most_calls = UINT64_C(1) << 56;
+static const uint64_t most_bytes = UINT64_C(1) << 56;
 static const uint64_t most_ticks = UINT64_C(1) << 61;
 
-#define IS_TEXT(field) (memchr(field, '\0', sizeof(field)) != NULL)
-
-static bool is_truth(const bool *field)
+static bool is_unit(const char *unit)
 {
-    return *(const uint8_t *)field <= 1;
+    return strcmp(unit, MPITIME_UNIT_SECONDS) == 0 || strcmp(unit, MPITIME_UNIT_INSTRUCTIONS) == 0;
 }
 
 static int damaged(struct mpitime_error *error, const char *part, size_t offset)
@@ -38,13 +39,14 @@ int journal_check_header(const struct mpitime_journal_header *header, struct mpi
                             header->version, MPITIME_JOURNAL_VERSION);
     }
     bool sane = header->version > 0 && header->used >= sizeof *header &&
-                header->used <= MPITIME_JOURNAL_LARGEST && IS_TEXT(header->job) &&
-                IS_TEXT(header->family) && IS_TEXT(header->host) && IS_TEXT(header->timer) &&
-                IS_TEXT(header->unit) && *header->job && *header->timer &&
+                header->used <= MPITIME_JOURNAL_LARGEST && MPITIME_IS_TEXT(header->job) &&
+                MPITIME_IS_TEXT(header->family) && MPITIME_IS_TEXT(header->host) &&
+                MPITIME_IS_TEXT(header->timer) && MPITIME_IS_TEXT(header->unit) &&
+                is_unit(header->unit) && *header->job && *header->timer &&
                 !header->job[strspn(header->job, MPITIME_JOB_KEY_LETTERS)] &&
                 header->rank < JOURNAL_MOST_RANKS && header->size <= JOURNAL_MOST_RANKS &&
                 __builtin_isnormal(header->rate) && header->rate >= 1 && header->rate < 1e12 &&
-                is_truth(&header->pause.paused) && header->pause.total < most_ticks &&
+                mpitime_is_truth(&header->pause.paused) && header->pause.total < most_ticks &&
                 header->life.start <= header->origin_clock;
     return sane ? 0 : damaged(error, "its header", 0);
 }
@@ -127,8 +129,9 @@ static bool is_node(const struct checker *checker, uint32_t lane, const struct m
     uint64_t since_origin = node->start - checker->journal->origin.ticks;
     return owner_of(checker, node->parent) == lane && is_name(checker, node->key) &&
            node->depth == mpitime_view_node(checker->journal, node->parent)->depth + 1 &&
-           node->depth <= MPITIME_MOST_LEVELS && is_truth(&node->is_phase) &&
-           node->calls < most_calls && node->total < most_ticks && node->longest < most_ticks &&
+           node->depth <= MPITIME_MOST_LEVELS && mpitime_is_truth(&node->is_phase) &&
+           node->calls < most_calls && node->bytes < most_bytes && node->total < most_ticks &&
+           node->longest < most_ticks &&
            (node->start == 0 || since_origin < most_ticks || -since_origin < most_ticks);
 }
 
@@ -149,7 +152,7 @@ static int check_lane(const struct checker *checker, uint32_t at, struct mpitime
         before = offset;
         offset = node->next;
     }
-    bool sane = owner_of(checker, lane->current) == at && is_truth(&lane->called_init) &&
+    bool sane = owner_of(checker, lane->current) == at && mpitime_is_truth(&lane->called_init) &&
                 lane->pause.total < most_ticks;
     for (size_t i = 0; i < MPITIME_COUNT(lane->excess); i++) {
         sane &= owner_of(checker, lane->excess[i].node) == at && lane->excess[i].node != lane->root;

@@ -177,10 +177,14 @@ static inline const char *take_number(const char *text, const char *lead, uint64
     if (!text || strncmp(text, lead, length) != 0 || text[length] < '0' || text[length] > '9') {
         return NULL;
     }
-    *number = 0;
+    uint64_t value = 0;
     for (text += length; *text >= '0' && *text <= '9'; text++) {
-        *number = 10 * *number + (uint64_t)(*text - '0');
+        if (value >= UINT64_MAX / 10) { /* lines that ran together must not pass for a count */
+            return NULL;
+        }
+        value = 10 * value + (uint64_t)(*text - '0');
     }
+    *number = value;
     return text;
 }
 

@@ -1,0 +1,131 @@
+/* Whether a result that came as bytes can be shown.
+ *
+ * It is made in the program's memory, over which the program may have written. The command must
+ * outlive that, to pass on the exit status. A figure that is merely odd is no reason to lose a
+ * report, so this asks only for what the renderers rely on.
+ */
+#include "opal/profile/check.h"
+
+#include <float.h>
+
+/* The exponent is taken from the bits, since comparing a NaN raises an exception. */
+static bool are_at_least(double least, const double *figures, size_t count)
+{
+    enum {
+        MOST_EXPONENT = 1023 + 200 /* far beyond any figure's square, and far from overflow */
+    };
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &figures[i], sizeof bits);
+        if ((bits << 1 >> 53) > MOST_EXPONENT || figures[i] < least) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool are_numbers(const double *figures, size_t count)
+{
+    return are_at_least(-DBL_MAX, figures, count);
+}
+
+#define LIST(...) (const double[]){__VA_ARGS__}, MPITIME_COUNT(((const double[]){__VA_ARGS__}))
+#define ARE_NUMBERS(...) are_numbers(LIST(__VA_ARGS__))
+#define ARE_MEASURED(...) are_at_least(0, LIST(__VA_ARGS__))
+
+static bool is_spread(const struct mpitime_spread *spread)
+{
+    return ARE_MEASURED(spread->min, spread->mean, spread->max, spread->squares);
+}
+
+static bool is_work(const struct mpitime_work *work)
+{
+    return ARE_NUMBERS(work->sum, work->max, work->longest_span) &&
+           (work->max <= 0 || work->longest_span > 0);
+}
+
+static bool are_figures(const struct mpitime_figures *figures)
+{
+    return (figures->ranks > 0 || figures->lanes == 0) && is_spread(&figures->time) &&
+           is_spread(&figures->self) && is_work(&figures->work) &&
+           ARE_MEASURED(figures->thread_time, figures->shortest, figures->longest);
+}
+
+static bool is_profile(const struct mpitime_profile *profile)
+{
+    bool sound = true;
+    for (uint32_t path = 0; path < profile->tree.path_count; path++) {
+        sound &= are_figures(&profile->regions.at[path]);
+    }
+    for (uint32_t name = 0; name < profile->tree.name_count; name++) {
+        sound &=
+            !mpitime_tree_has_total(&profile->tree, name) || are_figures(&profile->totals.at[name]);
+    }
+    return sound;
+}
+
+static bool is_job(const struct mpitime_job *job, uint32_t paths)
+{
+    bool sound =
+        MPITIME_IS_TEXT(job->id) && MPITIME_IS_TEXT(job->start) && MPITIME_IS_TEXT(job->user) &&
+        MPITIME_IS_TEXT(job->mpi) && MPITIME_IS_TEXT(job->mpitime) && MPITIME_IS_TEXT(job->timer) &&
+        MPITIME_IS_TEXT(job->unit) && MPITIME_IS_TEXT(job->key) && MPITIME_IS_TEXT(job->folder) &&
+        mpitime_is_truth(&job->complete) && mpitime_is_truth(&job->secondary) && job->ranks >= 0 &&
+        job->nodes >= 0 && are_numbers(job->phases, MPITIME_PHASE_COUNT) && is_work(&job->work) &&
+        ARE_NUMBERS(job->wall, job->loading, job->own_code, job->clock_cost, job->report_cost) &&
+        job->advice_count <= MPITIME_MOST_ADVICE && job->heaviest.count <= MPITIME_MOST_HEAVIEST;
+    for (size_t i = 0; sound && i < job->advice_count; i++) {
+        const struct mpitime_advice *advice = &job->advice[i];
+        sound = MPITIME_IS_TEXT(advice->text) && MPITIME_IS_TEXT(advice->settings) &&
+                mpitime_is_truth(&advice->by_environment) && ARE_NUMBERS(advice->saves);
+    }
+    for (size_t i = 0; sound && i < job->heaviest.count; i++) {
+        sound = job->heaviest.paths[i] < paths;
+    }
+    return sound;
+}
+
+static bool is_rank(const struct mpitime_rank *rank)
+{
+    return MPITIME_IS_TEXT(rank->host) && MPITIME_IS_TEXT(rank->timer) &&
+           mpitime_is_truth(&rank->seat.queued) && mpitime_is_truth(&rank->seat.bound) &&
+           rank->seat.threads >= 0 && rank->seat.node_cores >= 0 &&
+           are_numbers(rank->phases, MPITIME_PHASE_COUNT) &&
+           ARE_NUMBERS(rank->wall, rank->loading, rank->own_code, rank->clock_cost);
+}
+
+static bool is_thread(const struct mpitime_thread *thread)
+{
+    return MPITIME_IS_TEXT(thread->name) && mpitime_is_truth(&thread->is_mpi) &&
+           thread->count > 0 && ARE_NUMBERS(thread->lifetime, thread->idle_wait) &&
+           ARE_MEASURED(thread->lock_wait);
+}
+
+static bool is_prediction(const struct mpitime_prediction *prediction)
+{
+    const struct mpitime_prediction_totals *totals = &prediction->totals;
+    bool sound =
+        ARE_NUMBERS(totals->wall, totals->lead, totals->error) && ARE_MEASURED(totals->real);
+    for (size_t i = 0; sound && i < mpitime_prediction_site_count(prediction); i++) {
+        const struct mpitime_site_figures *site = mpitime_prediction_site(prediction, i);
+        sound = MPITIME_IS_TEXT(site->file) && MPITIME_IS_TEXT(site->tag) &&
+                site->kind < MPITIME_SITE_KIND_COUNT && ARE_NUMBERS(site->mean, site->error) &&
+                ARE_MEASURED(site->charged);
+    }
+    return sound;
+}
+
+int mpitime_result_check(const struct mpitime_result *result)
+{
+    const struct mpitime_profile *profile = &result->profile;
+    bool sound = is_job(&result->job, profile->tree.path_count) && is_profile(profile) &&
+                 (!profile->counts || is_profile(profile->counts)) &&
+                 is_prediction(&result->prediction);
+    for (size_t i = 0; sound && i < result->rank_count; i++) {
+        sound = is_rank(&result->ranks[i]);
+    }
+    for (size_t i = 0; sound && i < mpitime_threads_count(&result->threads); i++) {
+        sound = is_thread(mpitime_threads_at(&result->threads, i));
+    }
+    return sound ? 0 : EBADMSG;
+}
