@@ -1,0 +1,64 @@
+/* Fuzzes the readers of journals, from the file to each format. */
+#include "ompi/tools/mpitime/journals/check.h"
+#include "ompi/tools/mpitime/journals/merge.h"
+#include "ompi/tools/mpitime/journals/moment.h"
+#include "test/fuzz/fuzz.h"
+
+enum {
+    MOST_RANKS = 64 /* a header may claim millions, which only takes time */
+};
+
+/* The command's own copy has room after its end, in which the sanitizer would miss a stray read. */
+static void follow_exact_copy(const uint8_t *data, size_t size)
+{
+    void *copy = NULL;
+    struct mpitime_error error;
+    if (size >= sizeof(struct mpitime_journal_header)) {
+        uint32_t used = 0;
+        memcpy(&used, data + offsetof(struct mpitime_journal_header, used), sizeof used);
+        size = MPITIME_MIN(size, MPITIME_MAX(used, sizeof(struct mpitime_journal_header)));
+    }
+    if (posix_memalign(&copy, MPITIME_CACHE_LINE, size) == 0 &&
+        journal_check(memcpy(copy, data, size), size, &error) == 0) {
+        struct moment moment = journal_moment(copy, 0);
+        struct mpitime_result result;
+        mpitime_result_start(&result);
+        mpitime_snapshot_take(&moment.snapshot, &result.profile);
+        mpitime_snapshot_threads(&moment.snapshot, 1, &result.threads);
+        mpitime_snapshot_warn(copy, &result.warnings);
+        journal_place(&moment, journal_main_lane(copy), &result.places.paths);
+        mpitime_result_free(&result);
+    }
+    free(copy);
+}
+
+static void report(const char *path)
+{
+    struct journal_index index = {0};
+    index_add_file(&index, path);
+    REQUIRE(index.count > 0 || index.damage.length > 0, "a file is passed over in silence");
+    struct journaled_job *jobs = jobs_find(&index);
+    for (const struct journaled_job *job = jobs; job && job->size <= MOST_RANKS; job = job->next) {
+        struct mpitime_result result;
+        int status = journals_merge(job, &index, &result, &(uint64_t){0});
+        if (status == 0) {
+            fuzz_render(&result);
+            fuzz_read_back(&result);
+        } else {
+            REQUIRE(status == ENOENT && index.damage.length > 0,
+                    "journals that passed the check have no report: %s", strerror(status));
+        }
+        mpitime_result_free(&result);
+    }
+    jobs_free(jobs);
+    index_free(&index);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    /* `save` writes whole cache lines. Any other size stands for a process's own file. */
+    bool is_saved = size % MPITIME_CACHE_LINE == 0;
+    follow_exact_copy(data, size);
+    report(fuzz_file(is_saved ? "input" SAVED_EXTENSION : "input.journal", data, size));
+    return 0;
+}
