@@ -13,7 +13,7 @@ setup_file() {
 survives() {
     local function
     "$FUZZ" "$1" -seed=1 -runs="$2" -print_coverage=1 >log 2>&1 || {
-        grep -av COVERED_FUNC log | tail -n 60
+        grep -av COVERED_ log | tail -n 60
         return 1
     }
     for function in "${@:3}"; do
@@ -60,4 +60,13 @@ word_at() {
         says "is damaged"
         job 0 mpitime report r.json
     done
+}
+
+@test "fuzz: a journal with billions of threads is refused" {
+    local first_thread=452
+    cp "$TOP/build/fuzz/seeds/journal/threads_killed" damaged.journals
+    printf '\200' | dd of=damaged.journals bs=1 conv=notrunc status=none \
+        seek=$(($(od -An -tu4 -j$first_thread -N4 damaged.journals) + 7))
+    job 125 mpitime report damaged.journals
+    says "is damaged: a thread"
 }

@@ -193,13 +193,15 @@ static int check_grafts(const struct checker *checker, struct mpitime_error *err
 
 static int check_threads(const struct checker *checker, struct mpitime_error *error)
 {
+    uint64_t threads = 0; /* a result may have them all in one record */
     for (uint32_t offset = checker->journal->first_thread, before = 0; offset;) {
         if (!fits(checker, offset, before, offsetof(struct mpitime_thread_record, first_name),
                   MPITIME_CACHE_LINE)) {
             return damaged(error, "the link to a thread", before);
         }
         const struct mpitime_thread_record *thread = mpitime_view_at(checker->journal, offset);
-        if ((thread->routine && !is_name(checker, thread->routine)) ||
+        threads += thread->count;
+        if (threads > INT32_MAX || (thread->routine && !is_name(checker, thread->routine)) ||
             thread->waited[MPITIME_WAIT_LOCK] >= most_ticks ||
             thread->waited[MPITIME_WAIT_IDLE] >= most_ticks) {
             return damaged(error, "a thread", offset);
