@@ -39,6 +39,7 @@ libopal_la_SOURCES = $(counter_component_sources) \
 	opal/placement/cure.c opal/placement/cure.h opal/placement/faults.c \
 	opal/placement/nodes.c opal/placement/nodes.h opal/placement/set.c opal/placement/set.h \
 	opal/predict/clock.c opal/predict/clock.h \
+	opal/profile/check.c opal/profile/check.h \
 	opal/profile/counts.c opal/profile/counts.h opal/profile/figures.c \
 	opal/profile/figures.h opal/profile/heaviest.c opal/profile/heaviest.h \
 	opal/profile/merge.c opal/profile/merge.h opal/profile/places.c opal/profile/places.h \

@@ -1,5 +1,6 @@
 /* A result's life: started, packed for the supervising command, unpacked and freed. */
 #include "opal/profile/result.h"
+#include "opal/profile/check.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +12,11 @@ const struct mpitime_phase_name mpitime_phase_names[MPITIME_PHASE_COUNT] = {
 
 void mpitime_copy_text(char *field, size_t size, const char *text)
 {
-    snprintf(field, size, "%s", text);
+    size_t length = strnlen(text, size - 1);
+    while (length > 0 && length + 4 > size && (text[length] & 0xc0) == 0x80) {
+        length--; /* not within a character */
+    }
+    snprintf(field, size, "%.*s", (int)length, text);
 }
 
 void mpitime_advice_list(const struct mpitime_advice *advice, const char *prefix,
@@ -107,7 +112,8 @@ int mpitime_result_unpack(struct mpitime_result *result, struct mpitime_block pa
     struct mpitime_block threads = mpitime_unpack_block(&packed);
     mpitime_buffer_add(&result->threads, threads.data, threads.length);
     status = status ? status : threads.data ? result->threads.error : EBADMSG;
-    return status ? status : mpitime_prediction_unpack(&result->prediction, &packed);
+    status = status ? status : mpitime_prediction_unpack(&result->prediction, &packed);
+    return status ? status : mpitime_result_check(result);
 }
 
 void mpitime_result_free(struct mpitime_result *result)

@@ -34,6 +34,7 @@ enum {
  * rest if its own end comes. */
 struct mpitime_straggler {
     uint32_t node;
+    uint32_t calls;   /* of the node, with this one; the low bits */
     uint64_t counted; /* ticks */
     uint64_t cut;     /* when */
     uint64_t shortest_before;

@@ -136,17 +136,22 @@ static void forget_straggler(struct mpitime_lane *lane, size_t index)
             (lane->straggler_count - index) * sizeof *lane->stragglers);
 }
 
+/* For a straggler's `counted`: all of it lay in a pause so far. */
+static const uint64_t not_counted = UINT64_MAX;
+
 /* Closes the current call because `cause` ends around it. */
 static void cut_current(struct mpitime_lane *lane, uint32_t cause, uint64_t now)
 {
     struct mpitime_node *node = mpitime_lane_node(lane, lane->current);
-    struct mpitime_straggler straggler = {lane->current, 0, now, node->shortest};
+    struct mpitime_straggler straggler = {lane->current, (uint32_t)node->calls + 1, 0, now,
+                                          node->shortest};
     uint64_t total = node->total;
     bool is_phase = node->is_phase;
-    if (!end_current(lane, now, MPITIME_ENDING_CUT) || is_phase) {
+    bool counted = end_current(lane, now, MPITIME_ENDING_CUT);
+    if (is_phase) {
         return;
     }
-    straggler.counted = node->total - total;
+    straggler.counted = counted ? node->total - total : not_counted;
     if (lane->straggler_count == MPITIME_MOST_STRAGGLERS) {
         forget_straggler(lane, 0);
     }
@@ -165,10 +170,15 @@ static void finish_straggler(struct mpitime_lane *lane, size_t index, uint64_t n
     if (mpitime_key_kind(node->key) == MPITIME_KIND_USER) {
         MPITIME_POKE(node->outside, node->outside + rest);
     }
-    MPITIME_POKE(node->total, node->total + rest);
-    MPITIME_POKE(node->longest, MPITIME_MAX(node->longest, whole));
-    if (node->shortest == straggler->counted) {
-        MPITIME_POKE(node->shortest, MPITIME_MIN(straggler->shortest_before, whole));
+    if (straggler->counted != not_counted) {
+        MPITIME_POKE(node->total, node->total + rest);
+        MPITIME_POKE(node->longest, MPITIME_MAX(node->longest, whole));
+        /* A call since the cut may be the shortest, and has left no trace of that. */
+        if (node->shortest == straggler->counted && (uint32_t)node->calls == straggler->calls) {
+            MPITIME_POKE(node->shortest, MPITIME_MIN(straggler->shortest_before, whole));
+        }
+    } else if (rest > 0) {
+        mpitime_node_count(lane, node, rest);
     }
     __atomic_fetch_add(&mpitime_key_record(node->key)->late_ends, 1, __ATOMIC_RELAXED);
     mpitime_tally_end(lane, straggler->node, MPITIME_ENDING_LATE);

@@ -39,6 +39,14 @@ aarch64() {
     native profile
 }
 
+@test "unit: random merges and random annotations" {
+    native properties
+}
+
+@test "unit, aarch64: random merges and random annotations" {
+    MPITIME_TEST_SEEDS=1-5 aarch64 properties
+}
+
 @test "unit: reports" {
     native report
 }

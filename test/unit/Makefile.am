@@ -5,6 +5,7 @@ if WITH_UNIT_TESTS
 check_PROGRAMS = test/unit/timers test/unit/mca test/unit/recorder-slow test/unit/recorder-hot \
 	test/unit/recorder-limits test/unit/recorder-real test/unit/profile test/unit/report \
 	test/unit/rebinding
+check_PROGRAMS += test/unit/properties
 TESTS = $(check_PROGRAMS)
 unit-tests: $(check_PROGRAMS)
 
@@ -69,6 +70,12 @@ test_unit_profile_SOURCES = $(unit_scripted) \
 	test/unit/profile_merge.c test/unit/profile_placement.c test/unit/profile_result.c
 test_unit_profile_CPPFLAGS = $(unit_cppflags)
 test_unit_profile_LDADD = $(unit_libraries)
+
+test_unit_properties_SOURCES = $(unit_hot) test/unit/property_merge.c test/unit/property_regions.c \
+	test/unit/property_findings.c test/unit/support/model.c test/unit/support/model.h \
+	test/unit/support/seeded.c test/unit/support/seeded.h
+test_unit_properties_CPPFLAGS = $(unit_hot_cppflags)
+test_unit_properties_LDADD = $(unit_libraries)
 
 test_unit_report_SOURCES = $(unit_scripted) \
 	test/unit/report_expected.c test/unit/report_display.c test/unit/report_output.c
