@@ -47,7 +47,9 @@ void mpitime_ranks_forget_agreement(void)
 #define NO "no"
 
 enum {
-    NAP_NS = 1000000
+    LEAST_NAP_NS = 1000000,
+    LONGEST_NAP_NS = 900000000,
+    NAP_NS_A_SECOND = 50000000 /* waited: all ranks ask one server, which rank 0 needs too */
 };
 
 /* Seconds. Ranks leave MPI_Init together, so only one that will never come is this late. */
@@ -84,10 +86,12 @@ static void restore(struct handlers saved)
 static bool await(const char *name, uint64_t start, double seconds, char *value)
 {
     while (PMPI_Lookup_name(name, MPI_INFO_NULL, value) != MPI_SUCCESS) {
-        if (mpitime_clock_seconds(start, mpitime_clock_now()) >= seconds) {
+        double waited = mpitime_clock_seconds(start, mpitime_clock_now());
+        if (waited >= seconds) {
             return false;
         }
-        nanosleep(&(struct timespec){0, NAP_NS}, NULL);
+        double nap = MPITIME_MIN(LEAST_NAP_NS + waited * NAP_NS_A_SECOND, LONGEST_NAP_NS);
+        nanosleep(&(struct timespec){0, (long)nap}, NULL);
     }
     return true;
 }

@@ -101,7 +101,7 @@ bool mpitime_roll_call_continue(int most)
     bool can_ask =
         roll.answered ? roll.exchanged : mpitime_startup_sees_components() && find_pmix();
     int size = can_ask ? world_size() : 0;
-    for (; most > 0 && roll.asked < size && size > 1; most--) {
+    for (; most > 0 && roll.asked < size && size > 1 && !roll.divided; most--) {
         roll.divided |= is_on(roll.asked++) != roll.answered;
     }
     return roll.divided;
@@ -173,6 +173,17 @@ static int create(const int *present, int count, MPI_Comm *comm)
     return result == MPI_SUCCESS ? 0 : EIO;
 }
 
+/* Rank 0 may be one of those that are off. */
+static bool is_first_on(void)
+{
+    int rank = own_rank(MPI_COMM_WORLD);
+    int first = 0;
+    while (first < rank && !is_on(first)) {
+        first++;
+    }
+    return first == rank;
+}
+
 int mpitime_roll_call_gather(MPI_Comm *comm)
 {
     if (!roll.answered) {
@@ -180,7 +191,7 @@ int mpitime_roll_call_gather(MPI_Comm *comm)
     }
     int size = world_size();
     if (size > MOST_DIVIDED) {
-        if (own_rank(MPI_COMM_WORLD) == 0) {
+        if (is_first_on()) {
             mpitime_say(
                 "no report: mpitime was off on some ranks, and the job is too large for the "
                 "others to meet without them.");
