@@ -1,10 +1,10 @@
 /* What rank 0 does with a large result, once it is collected: `large RANKS REGIONS FILE` makes one
- * up, writes it, and prints the seconds. */
-#include "bench/bench.h"
+ * up, and writes it. */
 #include "opal/report/render.h"
 #include "test/scale/made_up.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static void make_up(struct mpitime_result *result, int ranks, int regions)
@@ -19,6 +19,7 @@ static void make_up(struct mpitime_result *result, int ranks, int regions)
     }
     struct mpitime_heaviest *heaviest = &result->job.heaviest;
     mpitime_heaviest_choose(heaviest, result->profile.regions.at, (uint32_t)regions);
+    mpitime_heaviest_limit(heaviest, ranks);
     result->ranks = calloc((size_t)ranks, sizeof *result->ranks);
     result->rank_count = (size_t)ranks;
     for (int rank = 0; rank < ranks; rank++) {
@@ -41,11 +42,8 @@ int main(int argc, char **argv)
     make_up(&result, (int)strtol(argv[1], NULL, 10), (int)strtol(argv[2], NULL, 10));
     struct mpitime_buffer text = {0};
     struct mpitime_buffer json = {.sink = &file};
-    double start = bench_now();
     int status = mpitime_result_summarize(&result);
     mpitime_render_text(&text, &result);
     mpitime_render_json(&json, &result);
-    status = status || text.error || mpitime_buffer_flush(&json);
-    printf("%.2f\n", bench_now() - start);
-    return status;
+    return status || text.error || mpitime_buffer_flush(&json);
 }

@@ -18,9 +18,12 @@ int mpitime_by_rank_pick(MPI_Comm comm, int root, const struct mpitime_figures *
                          struct mpitime_rank_times *times)
 {
     int rank = 0;
+    int size = 1;
     PMPI_Comm_rank(comm, &rank);
+    PMPI_Comm_size(comm, &size);
     if (rank == root) {
         mpitime_heaviest_choose(heaviest, regions, count);
+        mpitime_heaviest_limit(heaviest, size);
     }
     int result = PMPI_Bcast(heaviest, sizeof *heaviest, MPI_BYTE, root, comm);
     *times = (struct mpitime_rank_times){0};

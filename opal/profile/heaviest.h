@@ -9,7 +9,8 @@
 #include "opal/profile/figures.h"
 
 enum {
-    MPITIME_MOST_HEAVIEST = 32
+    MPITIME_MOST_HEAVIEST = 32,
+    MPITIME_MOST_RANK_TIMES = 1 << 22 /* in a job; 32 million are more than a browser can open */
 };
 
 struct mpitime_heaviest {
@@ -27,6 +28,13 @@ struct mpitime_rank_times {
  * the region in which a single rank of thousands is slow would be passed over. */
 void mpitime_heaviest_choose(struct mpitime_heaviest *heaviest,
                              const struct mpitime_figures *regions, uint32_t count);
+
+/* Keeps as many of the heaviest as a job of so many `ranks` has room for. */
+static inline void mpitime_heaviest_limit(struct mpitime_heaviest *heaviest, int ranks)
+{
+    uint32_t room = (uint32_t)MPITIME_MAX(MPITIME_MOST_RANK_TIMES / ranks, 1);
+    heaviest->count = MPITIME_MIN(heaviest->count, room);
+}
 
 /* -1 if the path is not among them. */
 static inline int mpitime_heaviest_slot(const struct mpitime_heaviest *heaviest, uint32_t path)

@@ -7,7 +7,8 @@
 #include "opal/util/display.h"
 
 enum {
-    TITLE_COLUMNS = 80
+    TITLE_COLUMNS = 80,
+    PIECE = 32 * 1024 /* at once, so that the stream need not hold a second copy of the result */
 };
 
 /* The characters that could start markup, and what stands for each. */
@@ -27,9 +28,11 @@ static void add_rendered(struct mpitime_buffer *out, const struct mpitime_result
     struct mpitime_buffer text = {0};
     render(&text, result);
     for (const char *at = mpitime_buffer_string(&text); *at;) {
-        size_t plain = strcspn(at, escapes->characters);
-        mpitime_buffer_add(out, at, plain);
-        at += plain;
+        for (const char *end = at + strcspn(at, escapes->characters); at < end;) {
+            size_t length = (size_t)MPITIME_MIN(end - at, PIECE);
+            mpitime_buffer_add(out, at, length);
+            at += length;
+        }
         if (*at) {
             const char *which = strchr(escapes->characters, *at++);
             mpitime_buffer_text(out, escapes->replacements[which - escapes->characters]);
