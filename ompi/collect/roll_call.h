@@ -21,7 +21,8 @@ void mpitime_roll_call_note_fence(const struct mpitime_pmix_info *settings, size
 bool mpitime_roll_call_continue(int most);
 
 /* Once one has: waits for the ranks that are on, without a message to any other, and makes a
- * communicator of them. Adds a warning that says which are off. ECANCELED if this rank is one. */
+ * communicator of them. Adds a warning that says which are off. ECANCELED if this rank is one, or
+ * if the job is too large for that. */
 int mpitime_roll_call_gather(MPI_Comm *comm);
 
 /* The ranks that have this one's topic, or -1 if there can be no roll call. */

@@ -11,12 +11,12 @@
 
 enum {
     PATIENCE_S = 10,
-    FIRST_LOOKS = 8,
-    NAP_NS = 50000
+    FIRST_LOOKS = 8
 };
 
 /* After this long, a late rank has more use for the core than we have for a quick return. */
 static const double spinning_seconds = 0.001;
+static const struct timespec nap = {0, 50000};
 
 /* Ranks that wait can't agree on who speaks. Those of one node race for a name, which the winner
  * holds until its wait is over. Returns its descriptor, or -1. */
@@ -66,7 +66,7 @@ int mpitime_collect_wait_unless(MPI_Comm comm, const char *place, bool (*hopeles
             break;
         }
         if (waited > spinning_seconds) {
-            nanosleep(&(struct timespec){0, NAP_NS}, NULL);
+            nanosleep(&nap, NULL);
         }
         if (waited > patience && !tried_to_speak) {
             tried_to_speak = true;

@@ -116,12 +116,13 @@ int main(int argc, char **argv)
             *made_up_region(&result.profile, region) = made_up_figures(rank, region);
         }
     }
-    /* Apart, since SimGrid splits a communicator by a message to each rank in turn. */
+    /* Apart, since SimGrid's non-blocking barrier and its split send to each rank in turn. */
+    int faults = mpitime_collect_wait(MPI_COMM_WORLD, "the simulation") != 0;
     mpitime_locate(MPI_COMM_WORLD, &own);
 
     MPI_Barrier(MPI_COMM_WORLD);
     double start = MPI_Wtime();
-    int faults = mpitime_collect(MPI_COMM_WORLD, &result, &own) != 0;
+    faults += mpitime_collect(MPI_COMM_WORLD, &result, &own) != 0;
     if (rank == 0) {
         printf("{\"seconds\": %.9f, \"bytes\": %ld, ", MPI_Wtime() - start, most_held);
         printf("\"faults\": %d}\n", faults + count_faults(&result, size, regions, differing));

@@ -1,5 +1,5 @@
 # The collector on many ranks: simulated ones, whose time and memory repeat, and real ones.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2034,SC2154
 load ../jobs/common
 
 BATS_TEST_TIMEOUT=400
@@ -10,13 +10,17 @@ simulate() {
     holds "$1-$2-$3.txt" '.faults == 0'
 }
 
-@test "4,096 simulated ranks are merged exactly, with equal and with differing regions" {
+@test "4,096 simulated ranks are merged exactly, with equal and differing regions, in twice the steps of 64" {
+    export COUNT_STEPS=1
     simulate 64 100 equal
+    simulate 64 4000 differing
     mkdir other
     cp simulated other
     (cd other && simulate 4096 100 differing) 3>&- &
     simulate 4096 100 equal
     wait $!
+    jq -s 'map(.seconds * 1e6 | round)' 64-*.txt 4096-100-equal.txt other/4096-100-differing.txt >steps.txt
+    holds steps.txt '.[0] >= 6 and .[1] == .[0] and .[2] <= 2 * .[0] and .[3] == .[2]'
 }
 
 @test "its time grows with the logarithm of the ranks and with the regions; its memory with their sum" {
@@ -39,4 +43,17 @@ simulate() {
     holds r.json '[row(["alpha"]), row(["beta"]), row(["gamma"]) | [.ranks, .calls]] | unique == [[64, 64 * 65 / 2]]'
     holds r.json 'row(["checkpoint", "alpha"]) | .ranks == 1 and .calls == 5 and .time.max_rank == 2'
     holds r.json '[.ranks[].rank] == [range(64)] and [.threads[] | select(.id == 0) | .rank] == [range(64)]'
+}
+
+@test "a result of 100,000 regions and 4,096 ranks is read in five times its size" {
+    node "$TOP/test/page/invent.js" 4096 64 2731 100000 >large.txt
+    ulimit -v $(($(stat -c %s large.txt) * 5 / 1024))
+    job 0 mpitime report large.txt
+    [[ $output == *'4096 ranks on 64 nodes'* ]]
+}
+
+@test "a fault in one element of a long array is told by its place in the file" {
+    sed '0,/"kind": "/s//"kind": ?"/' "$TOP/test/formats/version-1.json" >bad.json
+    job 125 mpitime report bad.json
+    says "$(awk '/"kind": \?/ { printf "line %d, column %d", NR, index($0, "?") }' bad.json): not valid JSON"
 }

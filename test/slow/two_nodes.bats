@@ -43,7 +43,7 @@ END
 }
 
 received() {
-    ip netns exec "$NET-two" cat /sys/class/net/wire/statistics/rx_packets
+    ip netns exec "$NET-two" cat /sys/class/net/wire/statistics/rx_bytes
 }
 
 # reports_both_nodes WORDS...: runs them on the first node.
@@ -67,6 +67,24 @@ unmodified() {
     unmodified
     reports_both_nodes mpitime -o r.json "$launch" "$program"
     holds r.json '.job.phases.launch > 0'
+}
+
+# The daemon's own traffic crosses too, but is far less than the million bytes that rank 0 sends.
+@test "two nodes: the program's messages cross the wire" {
+    mpicc -o ring "$TOP/test/scale/ring.c"
+    expected='row(["MPI_Sendrecv_replace"]).bytes == 3000000 and (.job.transports | index("btl tcp"))'
+    local before
+    before=$(received)
+    reports_both_nodes mpitime -o r.json "$launch" ./ring
+    (($(received) - before > 1000000))
+}
+
+@test "two nodes: the outer form, with rank 0 out of the command's reach" {
+    printf 'rank %s slot=0\n' 0=two 1=two 2=one >ranks
+    job 0 ./on one mpitime -o r.json "$launch" --rankfile ranks "$PROGRAMS/process plain" </dev/null
+    reports 1
+    says 'No rank 0 was timed on this node'
+    holds r.json '(.ranks | map(.host)) == ["two", "two", "one"] and row(["MPI_Barrier"]).calls == 9'
 }
 
 @test "two nodes: the inner form" {
