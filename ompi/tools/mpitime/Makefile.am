@@ -44,6 +44,7 @@ mpitime_SOURCES = $(clock_sources) $(timer_table_sources) $(topology_sources) \
 	ompi/tools/mpitime/post_mortem.c ompi/tools/mpitime/post_mortem.h \
 	ompi/tools/mpitime/program.c ompi/tools/mpitime/program.h \
 	ompi/tools/mpitime/read/counters.c ompi/tools/mpitime/read/prediction.c \
+	ompi/tools/mpitime/read/document.c ompi/tools/mpitime/read/document.h \
 	ompi/tools/mpitime/read/ranks.c ompi/tools/mpitime/read/reader.c \
 	ompi/tools/mpitime/read/reader.h ompi/tools/mpitime/read/result.c \
 	ompi/tools/mpitime/read/result.h \

@@ -50,7 +50,7 @@ static void read_rank_records(struct reader *reader, struct place array)
     }
     for (; result->rank_count < ranks; result->rank_count++) {
         struct mpitime_rank *rank = &result->ranks[result->rank_count];
-        struct place place = place_element(&array, result->rank_count);
+        struct place place = read_element(reader, &array, result->rank_count);
         struct place own_number = place_member(&place, "rank");
         read_expect(reader, read_count(reader, own_number, INT32_MAX) == result->rank_count,
                     &own_number, "its position in the array");
@@ -67,7 +67,7 @@ static void read_rank_records(struct reader *reader, struct place array)
 static void read_threads(struct reader *reader, struct place array)
 {
     for (size_t i = 0; i < read_length(reader, &array, false) && reader->status == 0; i++) {
-        struct place place = place_element(&array, i);
+        struct place place = read_element(reader, &array, i);
         struct place id = place_member(&place, "id");
         struct place threads = place_member(&place, "count");
 

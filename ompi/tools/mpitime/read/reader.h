@@ -2,9 +2,8 @@
 #ifndef MPITIME_READ_READER_H
 #define MPITIME_READ_READER_H
 
+#include "ompi/tools/mpitime/read/document.h"
 #include "opal/profile/result.h"
-
-#include <jansson.h>
 
 #define LARGEST_FIGURE 9e18
 
@@ -13,6 +12,7 @@ struct reader {
     struct mpitime_result *result;
     struct mpitime_error *error;
     int status;
+    struct document *document;
 };
 
 /* A JSON value, and the way to it. */
@@ -31,6 +31,14 @@ static inline struct place place_member(const struct place *object, const char *
 static inline struct place place_element(const struct place *array, size_t index)
 {
     return (struct place){json_array_get(array->value, index), array, NULL, index};
+}
+
+/* The first way to an element of regions, totals, ranks or threads. Valid until the next call. */
+static inline struct place read_element(struct reader *reader, const struct place *array,
+                                        size_t index)
+{
+    return (struct place){document_element(reader->document, array->key, index), array, NULL,
+                          index};
 }
 
 static inline bool place_is_absent(const struct place *place)

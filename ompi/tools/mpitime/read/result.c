@@ -214,11 +214,11 @@ static int read_document(struct reader *reader, const struct place *top)
     read_advice(reader, place_member(top, "advice"));
     struct place regions = place_member(top, "regions");
     for (size_t i = 0; i < read_length(reader, &regions, true) && reader->status == 0; i++) {
-        read_region(reader, place_element(&regions, i));
+        read_region(reader, read_element(reader, &regions, i));
     }
     struct place totals = place_member(top, "totals");
     for (size_t i = 0; i < read_length(reader, &totals, false) && reader->status == 0; i++) {
-        read_total(reader, place_element(&totals, i));
+        read_total(reader, read_element(reader, &totals, i));
     }
     read_ranks(reader, top);
     read_counters(reader, top);
@@ -239,15 +239,20 @@ int read_result(const char *path, struct mpitime_result *result, struct mpitime_
     }
     const char *start = mpitime_buffer_string(&file);
     size_t skipped = mpitime_byte_order_mark_length(start);
-    json_error_t fault;
-    json_t *document = json_loadb(start + skipped, file.length - skipped, 0, &fault);
-    mpitime_buffer_free(&file);
-    if (!document) {
-        bool cut = json_error_code(&fault) == json_error_premature_end_of_input;
-        return mpitime_fail(error, EINVAL, "line %d, column %d: %s: %s", fault.line, fault.column,
-                            cut ? "the file is cut short" : "not valid JSON", fault.text);
+    struct document document;
+    document_open(&document, start + skipped, file.length - skipped);
+    if (!document.is_faulty) {
+        status = read_document(&(struct reader){result, error, 0, &document},
+                               &(struct place){.value = document.top});
     }
-    status = read_document(&(struct reader){result, error, 0}, &(struct place){.value = document});
-    json_decref(document);
+    if (document.is_faulty) {
+        const json_error_t *fault = &document.fault;
+        bool cut = json_error_code(fault) == json_error_premature_end_of_input;
+        status =
+            mpitime_fail(error, EINVAL, "line %d, column %d: %s: %s", fault->line, fault->column,
+                         cut ? "the file is cut short" : "not valid JSON", fault->text);
+    }
+    document_close(&document);
+    mpitime_buffer_free(&file);
     return status;
 }
