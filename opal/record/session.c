@@ -286,6 +286,7 @@ void mpitime_session_measure(int rank, struct mpitime_result *result, struct mpi
         mpitime_measure(now, result, own);
         mpitime_recorder_unlock();
     }
+    mpitime_warn_of_shortage(&result->warnings);
 }
 
 void mpitime_session_describe(struct mpitime_result *result, bool owns_step)

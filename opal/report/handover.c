@@ -127,6 +127,9 @@ int mpitime_handover_send(enum mpitime_stage stage, uint64_t date,
         send_file(name, &message, file);
     }
     close(file);
+    if (stage == MPITIME_STAGE_FINAL) {
+        mpitime_shortage_tell(); /* the result itself may have had no room for that */
+    }
     return status;
 }
 
@@ -202,5 +205,8 @@ int mpitime_handover_receive(int listener, struct mpitime_message *message,
     }
     int status = receive_from(connection, message, result);
     close(connection);
+    if (status == ENOMEM) {
+        mpitime_shortage_note();
+    }
     return status;
 }

@@ -130,10 +130,11 @@ static int write_file(const struct mpitime_job *job, const struct mpitime_result
     status = mpitime_draft_open(&draft, path);
     if (status == 0) {
         struct mpitime_buffer out = {.sink = &draft.descriptor};
+        unsigned shortages = mpitime_shortages();
         if (result) {
             format_of(pattern)->render(&out, result);
         }
-        status = mpitime_buffer_flush(&out);
+        status = mpitime_shortages() > shortages ? ENOMEM : mpitime_buffer_flush(&out);
         mpitime_buffer_free(&out);
         status = mpitime_draft_close(&draft, status, result != NULL);
     }
@@ -253,6 +254,7 @@ void mpitime_output_print(const struct mpitime_result *result, const char *repor
     bool quiet = strcmp(report, "none") == 0;
     bool brief = strcmp(report, "line") == 0;
     struct mpitime_buffer text = {0};
+    unsigned shortages = mpitime_shortages();
     if (failures->length > 0 || (!quiet && !brief)) {
         mpitime_render_text(&text, result);
     } else {
@@ -272,11 +274,16 @@ void mpitime_output_print(const struct mpitime_result *result, const char *repor
             mpitime_render_warnings(&text, result);
         }
     }
-    mpitime_file_print(text.data, text.length);
+    if (text.error || mpitime_shortages() > shortages) {
+        mpitime_say("can't print the report: %s", strerror(ENOMEM));
+    } else {
+        mpitime_file_print(text.data, text.length);
+    }
     mpitime_buffer_free(&text);
     MPITIME_EACH_STRING (failure, failures) {
         mpitime_say("%s", failure);
     }
+    mpitime_shortage_tell();
 }
 
 void mpitime_output_deliver(const struct mpitime_result *result)

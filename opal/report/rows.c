@@ -107,7 +107,7 @@ static void choose(struct mpitime_rows *table, uint32_t path)
 static int choose_rows(struct mpitime_rows *table)
 {
     uint32_t count = table->tree->path_count;
-    uint32_t *order = malloc(count * sizeof *order);
+    uint32_t *order = mpitime_allocate(count, sizeof *order);
     if (!order) {
         return ENOMEM;
     }

@@ -68,7 +68,7 @@ static int by_wait(const void *left, const void *right)
 static void add_groups(struct mpitime_buffer *out, const struct mpitime_result *result)
 {
     size_t count = mpitime_threads_count(&result->threads);
-    struct mpitime_thread *groups = malloc(result->threads.length);
+    struct mpitime_thread *groups = mpitime_allocate(1, result->threads.length);
     if (!groups) {
         return;
     }

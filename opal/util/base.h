@@ -49,4 +49,16 @@ int mpitime_fail(struct mpitime_error *error, int code, const char *format, ...)
 /* Prints "mpitime: ...\n" on standard error, in one write and harmless to a terminal. */
 void mpitime_say(const char *format, ...) MPITIME_PRINTF(1);
 
+/* Where memory fails and the caller goes on without it, that is a shortage. Buffers count theirs.
+ * Whoever gives out text or files looks at the count, so that what has gaps is not taken for whole.
+ */
+void mpitime_shortage_note(void);
+unsigned mpitime_shortages(void);
+
+/* As calloc(), and a failure is a shortage. */
+void *mpitime_allocate(size_t count, size_t size);
+
+/* If there has been a shortage, says so, once. */
+void mpitime_shortage_tell(void);
+
 #endif

@@ -31,6 +31,7 @@ bool mpitime_buffer_reserve(struct mpitime_buffer *buffer, size_t length)
     size_t capacity = MPITIME_MAX(2 * buffer->capacity, buffer->length + length + FIRST_CAPACITY);
     char *data = realloc(buffer->data, capacity);
     if (!data) {
+        mpitime_shortage_note();
         fail(buffer, ENOMEM);
         return false;
     }

@@ -77,3 +77,10 @@ struct mpitime_start mpitime_environment_start(void)
     }
     return start;
 }
+
+void mpitime_environment_set(const char *name, const char *value)
+{
+    if (setenv(name, value, true) != 0) {
+        mpitime_shortage_note();
+    }
+}

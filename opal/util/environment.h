@@ -51,4 +51,7 @@ struct mpitime_start {
 
 struct mpitime_start mpitime_environment_start(void);
 
+/* As setenv() that replaces, and a failure is a shortage. */
+void mpitime_environment_set(const char *name, const char *value);
+
 #endif

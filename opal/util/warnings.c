@@ -38,3 +38,10 @@ void mpitime_warnings_merge(struct mpitime_buffer *into, const struct mpitime_bu
         add(into, warning);
     }
 }
+
+void mpitime_warn_of_shortage(struct mpitime_buffer *warnings)
+{
+    if (mpitime_shortages() > 0) {
+        add(warnings, "There was not enough memory, so parts of this result may be missing.");
+    }
+}

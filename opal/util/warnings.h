@@ -8,4 +8,7 @@
 void mpitime_warn(struct mpitime_buffer *warnings, const char *format, ...) MPITIME_PRINTF(2);
 void mpitime_warnings_merge(struct mpitime_buffer *into, const struct mpitime_buffer *from);
 
+/* If this process has had one. */
+void mpitime_warn_of_shortage(struct mpitime_buffer *warnings);
+
 #endif

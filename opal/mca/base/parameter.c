@@ -39,6 +39,9 @@ int mpitime_parameter_find(const char *name, const char *origin, struct mpitime_
     return -1;
 }
 
+/* For when memory fails: a rank that lost `enable` or `timer` could leave the others waiting. */
+static char spares[MPITIME_PARAMETER_COUNT][64];
+
 int mpitime_parameter_assign(enum mpitime_parameter_id id, const char *value,
                              enum mpitime_source source, const char *origin)
 {
@@ -46,10 +49,18 @@ int mpitime_parameter_assign(enum mpitime_parameter_id id, const char *value,
         return 0;
     }
     char *copy = NULL;
+    char *spare = spares[id];
     if (asprintf(&copy, "%s%c%s", value, '\0', origin) < 0) {
-        return ENOMEM;
+        mpitime_shortage_note();
+        if (strlen(value) + strlen(origin) + 2 > sizeof spares[id]) {
+            return ENOMEM;
+        }
+        copy = spare;
+        snprintf(copy, sizeof spares[id], "%s%c%s", value, '\0', origin);
     }
-    free(values[id].value);
+    if (values[id].value != spare) {
+        free(values[id].value);
+    }
     values[id].value = copy;
     values[id].source = source;
     return 0;
@@ -137,7 +148,7 @@ static int check_choice(const char *choices, const char *value, struct mpitime_e
 {
     struct mpitime_buffer valid = {0};
     mpitime_strings_split(&valid, choices);
-    bool found = mpitime_strings_contain(&valid, value);
+    bool found = valid.error || mpitime_strings_contain(&valid, value);
     mpitime_buffer_free(&valid);
     return found ? 0 : mpitime_fail(why, EINVAL, "'%.100s' is not one of %s", value, choices);
 }
