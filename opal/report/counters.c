@@ -94,7 +94,7 @@ static struct mpitime_word cell_of(struct sheet *sheet, const struct line *line,
                                                   : sheet->rows->regions[line->region].ranks;
     if (count->ranks < ranks) {
         sheet->any_partial = true;
-        word.text[strlen(word.text)] = '*';
+        memcpy(word.text + strlen(word.text), "*", sizeof "*");
     }
     return word;
 }

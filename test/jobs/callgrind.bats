@@ -3,6 +3,11 @@
 # shellcheck disable=SC2016,SC2154
 load common
 
+setup() {
+    not_sanitized "valgrind can't run what they have built"
+    plain_setup
+}
+
 # counted STATUS WORDS...: runs them under the timer, into r.json.
 counted() {
     job "$1" mpitime --timer callgrind -o r.json "${@:2}"

@@ -138,6 +138,7 @@ load common
 }
 
 @test "the first annotation fits the smallest stack, on or off" {
+    not_sanitized "their frames are larger"
     job 0 "$PROGRAMS/serial" small_stack
     job 0 mpitime -o r.json "$PROGRAMS/serial" small_stack
     holds r.json 'row(["outer", "inner"]).calls == 3'
@@ -181,6 +182,7 @@ load common
 }
 
 @test "limits on file size and address space cost no more than the output" {
+    not_sanitized "their shadow memory does not fit a cap"
     OMPI_MCA_mpitime_enable=1 OMPI_MCA_mpitime_output=r.json \
         run -4 bash -c 'ulimit -f 0 -v 30000; exec "$0" plain 4' "$PROGRAMS/serial"
     [[ $output == *' inner '*'File too large'* && -z $(ls -A) ]]

@@ -6,6 +6,8 @@ TOP=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 PROGRAMS=${PROGRAMS:-$TOP/build/programs}
 PREFIX=$(dirname "$(dirname "$(command -v mpitime)")")
 BATS_TEST_TIMEOUT=120
+# shellcheck source=test/jobs/sanitizers.bash
+source "$TOP/test/jobs/sanitizers.bash"
 
 setup() {
     plain_setup
@@ -52,12 +54,14 @@ keep_results() {
 
 # Every result that the file's tests made must fit the schema. One that a test damages is bad*.json.
 teardown_file() {
+    sanitizers_are_silent || return
     /usr/bin/python3 "$TOP/test/jobs/check_results.py" "$PREFIX/share/mpitime/result.schema.json" \
         "$BATS_FILE_TMPDIR"
 }
 
 teardown() {
     keep_results
+    sanitizers_are_silent
 }
 
 # holds FILE FILTER [JQ OPTIONS]: the filter is true of the result.

@@ -14,7 +14,8 @@ ON=(--mca mpitime_enable 1 --mca mpitime_output r.json)
     job 1 mpitime component status
     job 0 mpitime component install
     job 0 mpitime component status
-    [[ $(readelf -d .openmpi/components/mca_hook_mpitime.so | grep NEEDED | grep -vc 'libc.so\|ld-linux') == 0 ]]
+    sanitizing ||
+        [[ $(readelf -d .openmpi/components/mca_hook_mpitime.so | grep NEEDED | grep -vc 'libc.so\|ld-linux') == 0 ]]
     job 0 ompi_info --param hook mpitime --level 9
     [[ $output == *'"hook_mpitime_timer"'*'mpitime_timer'*'"hook_mpitime_exclude"'* ]]
     job 0 mpitime component remove

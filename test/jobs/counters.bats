@@ -57,9 +57,12 @@ count() {
         -n 1 env OMPI_MCA_mpitime_counters=faults "$PROGRAMS/counted" ranks
     holds r.json "$COUNTS"'counts(["touch"]; 2000) and row(["touch"]).counters.faults.ranks == 1'
     says '* of only those ranks on which it was measured'
+    job 0 mpirun -n 1 mpitime --counters cpu_time,switches "$PROGRAMS/steady" : -n 1 mpitime "$PROGRAMS/steady"
+    grep -qE '^  nap +[0-9.]+ [mun]?s\* +[0-9]+\*$' <<<"$stderr"
 }
 
 @test "threads are added up, whether they have ended or not, annotated or not" {
+    not_sanitized "they don't know thrd_create"
     count 0 "$PROGRAMS/counted" threads
     holds r.json "$COUNTS"'counts(["worker"]; 6000) and .warnings == []'
     count 0 "$PROGRAMS/counted_unmodified" idle

@@ -18,6 +18,7 @@ teardown() {
         [[ $(readlink "/proc/$process/cwd") != "$BATS_TEST_TMPDIR"* ]] || kill -KILL "$process" 2>/dev/null || :
     done
     keep_results
+    sanitizers_are_silent
 }
 
 # start COMMAND...: in the background, with its standard error in the file "text". Sets $command.

@@ -105,7 +105,7 @@ write_remote_shell() {
 host=\$1
 shift
 mkdir -p "$PWD/\$host"
-exec env -i PATH="$PATH" HOME="$HOME" TMPDIR="$PWD/\$host" unshare --uts $1 sh -c "hostname \$host; \$*"
+exec env -i ${ASAN_OPTIONS:+ASAN_OPTIONS=$ASAN_OPTIONS} PATH="$PATH" HOME="$HOME" TMPDIR="$PWD/\$host" unshare --uts $1 sh -c "hostname \$host; \$*"
 END
     chmod +x remote-shell
     remote=(mpirun --mca plm_rsh_agent "$PWD/remote-shell" --mca plm_rsh_no_tree_spawn 1

@@ -64,6 +64,7 @@ has_every_wait() {
 }
 
 @test "threads that are cancelled, exit, come from C11 or are still waiting all count" {
+    not_sanitized "they don't know thrd_create"
     job 0 mpitime --locks -o r.json "$PROGRAMS/threads" fates
     holds r.json '(.threads | map(.name)) == ["main", "cancelled", "own name", "of_c11", "plain"]
         and .warnings == []'
@@ -92,6 +93,7 @@ has_every_wait() {
 }
 
 @test "an allocator that takes locks: no recursion and no hang" {
+    not_sanitized "they have an allocator of their own"
     LD_PRELOAD=$PROGRAMS/locking_allocator.so job 0 mpitime --locks -o r.json "$PROGRAMS/threads" contend
     holds r.json 'row(["mutex in enter_allocator"]).calls > 0 and row(["barrier in hammer"]).calls == 8
         and (.threads | length) == 9'

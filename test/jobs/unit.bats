@@ -1,12 +1,17 @@
 #!/usr/bin/env bats
 # Runs the programs of test/unit, and those that depend on the processor on an emulated aarch64 too.
 
+load sanitizers
+
 native() {
-    "$BATS_TEST_DIRNAME/../../build/native/test/unit/$1"
+    local tree=native
+    ! sanitizing || tree=sanitizers
+    ASAN_OPTIONS=handle_sigill=1:allocator_may_return_null=1 "$BATS_TEST_DIRNAME/../../build/$tree/test/unit/$1"
 }
 
 aarch64() {
     local build=$BATS_TEST_DIRNAME/../../build/aarch64
+    not_sanitized "they don't run on the emulator"
     [[ -d $build ]] || skip "only a full ./dev test makes the cross build"
     qemu-aarch64 -L /usr/aarch64-linux-gnu "$build/test/unit/$1" "${@:2}"
 }

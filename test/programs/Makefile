@@ -5,6 +5,8 @@ MPICXX ?= $(subst mpicc,mpicxx,$(MPICC))
 FLAGS = -O2 -g -D_GNU_SOURCE -pthread
 # MPICH's headers make gcc warn of every MPI_STATUSES_IGNORE.
 FLAGS += -Wno-stringop-overflow -Wno-stringop-overread
+# Set by test/jobs/sanitizers.bash. It must come before every other library.
+FLAGS += $(SANITIZER_RUNTIME)
 LINKED = $(shell pkg-config --cflags --libs mpitime)
 CORE = $(shell pkg-config --cflags --libs mpitime-core)
 HEADERS = $(wildcard *.h ../../include/*.h)
@@ -32,7 +34,7 @@ $(OUT)/serial: serial.c $(HEADERS) | $(OUT)
 $(OUT)/late_loader: late_loader.c | $(OUT)
 	$(CC) $(FLAGS) -o $@ $<
 $(OUT)/hello_static: late_loader.c | $(OUT)
-	$(CC) $(FLAGS) -static -o $@ $< 2>/dev/null
+	$(CC) $(filter-out $(SANITIZER_RUNTIME),$(FLAGS)) -static -o $@ $< 2>/dev/null
 $(OUT)/process_fixed: process.c $(HEADERS) | $(OUT)
 	$(MPICC) $(FLAGS) -fno-pie -no-pie -Wl,-z,now -o $@ $< -lm
 $(OUT)/stand_in.so $(OUT)/slow_component.so: $(OUT)/%.so: %.c | $(OUT)
