@@ -158,6 +158,12 @@ static void warn_of_faults(const struct mpitime_sampled *site, struct mpitime_bu
 void mpitime_sites_report(struct mpitime_prediction *prediction, struct mpitime_buffer *warnings)
 {
     mpitime_sites_lock();
+    if (table.refused) { /* first, since so many sites can fill the list of warnings */
+        mpitime_warn(warnings,
+                     "There are more than %d sampled sites, or no memory for them. The others ran "
+                     "in full.",
+                     MPITIME_MOST_SITES);
+    }
     for (const struct mpitime_sampled *site = table.first; site; site = site->next) {
         struct mpitime_site_figures figures = site->figures;
         double error = mpitime_moments_error(&site->pooled);
@@ -170,12 +176,6 @@ void mpitime_sites_report(struct mpitime_prediction *prediction, struct mpitime_
             mpitime_buffer_add(&prediction->sites, &figures, sizeof figures);
             warn_of_faults(site, warnings);
         }
-    }
-    if (table.refused) {
-        mpitime_warn(warnings,
-                     "There are more than %d sampled sites, or no memory for them. The others ran "
-                     "in full.",
-                     MPITIME_MOST_SITES);
     }
     mpitime_sites_unlock();
 }

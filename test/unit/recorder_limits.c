@@ -2,6 +2,17 @@
 #include "test/unit/support/recording.h"
 #include "test/unit/support/script.h"
 
+#include <sys/resource.h>
+
+/* A million paths need a sixteenth of this. AddressSanitizer's shadow memory fits no cap. */
+__attribute__((constructor)) static void cap_memory(void)
+{
+#ifndef __SANITIZE_ADDRESS__
+    const rlim_t bytes = (rlim_t)3 << 30;
+    setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes});
+#endif
+}
+
 TEST(a_name_may_have_4096_bytes)
 {
     start_scripted_recording();
@@ -85,6 +96,37 @@ TEST(a_region_left_open_in_a_long_loop_leaves_the_others_exact)
     spend("after", 2);
     assert_query("solve", 1, 2000);
     assert_query("after", 1, 2);
+}
+
+/* Each is cut off by the end of `outer`, and has its own end a second later. */
+static void overlap(int count)
+{
+    start_scripted_recording();
+    for (int i = 0; i < count; i++) {
+        MPITIME_BEGIN("outer");
+        mpitime_begin(numbered("late ", i));
+        MPITIME_END("outer");
+    }
+    pass_seconds(1);
+    for (int i = 0; i < count; i++) {
+        mpitime_end(numbered("late ", i));
+    }
+    measure();
+}
+
+TEST(sixty_four_regions_may_wait_for_a_late_end)
+{
+    overlap(64);
+    assert_close(region("outer/late 0")->time.mean, 1);
+    assert_close(region("outer/late 63")->time.mean, 1);
+}
+
+TEST(of_sixty_five_the_oldest_ends_with_its_parent)
+{
+    overlap(65);
+    assert_close(region("outer/late 0")->time.mean, 0);
+    assert_close(region("outer/late 1")->time.mean, 1);
+    assert_close(region("outer/late 64")->time.mean, 1);
 }
 
 TEST(a_process_may_have_a_million_paths)
