@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 enum {
-    LONGEST_VERSION = 1 << 16 /* well above MPICH's MPI_MAX_LIBRARY_VERSION_STRING, the largest */
+    LONGEST_KNOWN_VERSION = 8192, /* MPICH's MPI_MAX_LIBRARY_VERSION_STRING, the largest */
+    LONGEST_VERSION = 8 * LONGEST_KNOWN_VERSION
 };
 
 /* Shortens what MPI_Get_library_version gives to a name and a version. */
@@ -46,12 +47,15 @@ static bool have_same_major_version(const char *name, const char *other)
 static int identify(void *scope, char *name, size_t size, struct mpitime_error *error)
 {
     int (*get_version)(char *, int *) = mpitime_lookup_next("PMPI_Get_library_version", scope);
-    char *version = get_version ? calloc(LONGEST_VERSION, 1) : NULL;
-    if (version) {
+    /* A rank that stayed out for want of memory could leave the others waiting for it. */
+    char spare[LONGEST_KNOWN_VERSION] = "";
+    char *roomy = calloc(LONGEST_VERSION, 1);
+    char *version = roomy ? roomy : spare;
+    if (get_version) {
         get_version(version, &(int){0});
     }
-    shorten(version ? version : "an unknown MPI", name, size);
-    free(version);
+    shorten(get_version ? version : "an unknown MPI", name, size);
+    free(roomy);
 
     char built_for[128];
     shorten(MPITIME_MPI_VERSION, built_for, sizeof built_for);

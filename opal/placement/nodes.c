@@ -18,7 +18,7 @@ int mpitime_nodes_visit(const struct mpitime_result *result, mpitime_node_visito
                         void *context)
 {
     size_t count = result->rank_count;
-    rank_pointer *ranks = malloc((count + 1) * sizeof(rank_pointer));
+    rank_pointer *ranks = mpitime_allocate(count + 1, sizeof(rank_pointer));
     if (!ranks) {
         return ENOMEM;
     }

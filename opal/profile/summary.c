@@ -213,7 +213,7 @@ void mpitime_result_add_teardown_steps(struct mpitime_result *result,
     uint32_t own_top = find_teardown(tree);
     uint32_t top = find_teardown(&profile->tree);
     uint32_t *places = own_top != MPITIME_NONE && top != MPITIME_NONE
-                           ? malloc(tree->path_count * sizeof *places)
+                           ? mpitime_allocate(tree->path_count, sizeof *places)
                            : NULL;
     for (uint32_t path = 0; places && path < tree->path_count; path++) {
         uint32_t parent = tree->paths[path].parent;

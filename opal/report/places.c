@@ -171,8 +171,8 @@ static void add_groups(struct mpitime_buffer *out, const struct mpitime_places *
 void mpitime_render_places(struct mpitime_buffer *out, const struct mpitime_places *places,
                            mpitime_place_test *wanted, const char *unseen)
 {
-    uint32_t *ranks = calloc(places->count + 1, sizeof *ranks);
-    struct group *groups = calloc(places->count + 1, sizeof *groups);
+    uint32_t *ranks = mpitime_allocate(places->count + 1, sizeof *ranks);
+    struct group *groups = mpitime_allocate(places->count + 1, sizeof *groups);
     if (ranks && groups) {
         size_t rank_count = 0;
         for (uint32_t rank = 0; rank < places->count; rank++) {

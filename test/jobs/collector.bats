@@ -88,6 +88,8 @@ load common
     says_times 1 "Region 'forgotten' was still open"
     says_times 1 "Region 'never begun' was ended"
     holds r.json 'row(["after"]).calls == 6 and row(["outer"]).calls == 3 and (.warnings | length) == 2'
+    job 6 mpitime -o r.json "$PROGRAMS/bounds_serial" mistakes 1 6
+    holds r.json 'row(["never ended", "r0"]).calls == 1 and (.warnings | length) == 2'
 }
 
 @test "mpitime_report is cumulative, works on any communicator, and loses no report" {

@@ -7,6 +7,7 @@ needed_by() {
 }
 
 @test "the doors need libc alone" {
+    not_sanitized "their runtime is one more library"
     [[ $(needed_by libmpitime.so) == libc.so.6 && $(needed_by libmpitime-entry.so) == libc.so.6 ]]
 }
 

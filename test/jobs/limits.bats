@@ -147,6 +147,7 @@ on_two_ranks() {
 }
 
 @test "a journal may be of 1 GiB, and of a job of 4,194,304 ranks" {
+    not_sanitized "their shadow memory does not fit a cap"
     local used=20 size=56 journal
     run ! mpirun -n 1 mpitime "$ENDINGS" abort_job
     journal=$(journal_of 0)
@@ -154,12 +155,12 @@ on_two_ranks() {
     job 125 within 256 mpitime report shm
     says 'is damaged: its header'
     overwrite "$journal" $size '\000\000\100\000'
-    job 0 within 2048 mpitime report shm
-    [[ $output == *MPI_Abort* ]]
+    job 125 within 256 mpitime report shm
+    says 'has no report: Cannot allocate memory' # it was taken, and so many ranks need gigabytes
 
     overwrite "$journal" $used '\000\000\000\100'
     job 125 within 256 mpitime report shm
-    says 'it is cut short'
+    says 'does not fit into memory'
     overwrite "$journal" $used '\001\000\000\100'
     job 125 within 256 mpitime report shm
     says 'is damaged: its header'

@@ -99,6 +99,7 @@ static void report(const struct arrivals *arrivals, struct arrival *arrival)
 {
     struct mpitime_buffer failures = {0};
     serial_locate(&arrival->result);
+    mpitime_warn_of_shortage(&arrival->result.warnings);
     bool is_owner = save(arrivals, arrival, &failures);
 
     /* An MPI job's rank 0 has written the plain names without asking. Whoever had them is saved
@@ -130,7 +131,7 @@ static struct arrival *entry_for(struct arrivals *arrivals, pid_t sender)
         link = &(*link)->next;
     }
     if (!*link) {
-        *link = calloc(1, sizeof **link);
+        *link = mpitime_allocate(1, sizeof **link);
     }
     return *link;
 }
@@ -188,7 +189,7 @@ void arrivals_add_post_mortem(struct arrivals *arrivals, struct mpitime_result *
     while (*link && !is_of_same_job(*link, result, process)) {
         link = &(*link)->next;
     }
-    if (!*link && (*link = calloc(1, sizeof **link))) {
+    if (!*link && (*link = mpitime_allocate(1, sizeof **link))) {
         (*link)->message = (struct mpitime_message){MPITIME_STAGE_STARTED, 0, process};
     }
     struct arrival *arrival = *link;
@@ -218,6 +219,7 @@ static void report_wall_time(struct arrivals *arrivals, double wall)
     if (!written && (arrivals->rank_zero_was_here || !arrivals->job->is_launcher)) {
         plain->job.wall = wall;
         serial_locate(plain);
+        mpitime_warn_of_shortage(&plain->warnings);
         mpitime_output_deliver(plain);
         return;
     }

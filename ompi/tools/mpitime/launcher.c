@@ -7,6 +7,7 @@
 #include "ompi/tools/mpitime/callgrind.h"
 #include "ompi/tools/mpitime/command.h"
 #include "opal/mca/base/parameter_file.h"
+#include "opal/util/environment.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -112,7 +113,7 @@ void launcher_set_parameter(char **words, const char *name, char *value)
 {
     char variable[128];
     snprintf(variable, sizeof variable, "OMPI_MCA_%s", name);
-    setenv(variable, value, true);
+    mpitime_environment_set(variable, value);
     for (char **word = next_option(words); word; word = next_option(word)) {
         if (sets_parameter(word) && strcmp(word[1], name) == 0) {
             word[2] = value;
@@ -196,7 +197,7 @@ void launcher_install_agent(const struct installation *installation,
         char *agent = chain(mpitime_buffer_string(&ours),
                             theirs ? theirs : mpitime_buffer_string(&from_files[i]));
         if (agent) {
-            setenv(agent_parameters[i].variable, agent, true);
+            mpitime_environment_set(agent_parameters[i].variable, agent);
         }
         free(agent);
         mpitime_buffer_free(&from_files[i]);
@@ -269,7 +270,7 @@ char **launcher_hydra_words(const struct installation *installation,
     }
 
     /* A setting is longer than the two words that it becomes are many; a word may get an agent. */
-    char **longer = calloc(4 * count + settings->length + 3, sizeof *longer);
+    char **longer = mpitime_allocate(4 * count + settings->length + 3, sizeof *longer);
     if (!longer) {
         return words;
     }

@@ -6,7 +6,7 @@
 
 int command_print(struct mpitime_buffer *text)
 {
-    int status = text->error;
+    int status = mpitime_shortages() > 0 ? ENOMEM : text->error;
     if (status == 0 && ((text->length > 0 && fwrite(text->data, text->length, 1, stdout) != 1) ||
                         fflush(stdout) != 0)) {
         status = errno;
@@ -32,7 +32,7 @@ static int print_version(void)
     return command_print(&text);
 }
 
-int main(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
     static int (*const functions[SUBCOMMAND_COUNT])(char **words) = {
         [SUBCOMMAND_RUN] = command_run,   [SUBCOMMAND_REPORT] = command_report,
@@ -50,4 +50,11 @@ int main(int argc, char **argv)
            : strcmp(first, "--version") == 0 ? print_version()
            : strcmp(first, "help") == 0      ? command_help()
                                              : command_run(argv + (argc > 0));
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argc, argv);
+    mpitime_shortage_tell();
+    return status;
 }

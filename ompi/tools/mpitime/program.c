@@ -186,7 +186,7 @@ void preload_entry(const char *entry)
 {
     struct mpitime_buffer value = {0};
     preload_list(&value, entry, getenv("LD_PRELOAD"));
-    setenv("LD_PRELOAD", mpitime_buffer_string(&value), true);
+    mpitime_environment_set("LD_PRELOAD", mpitime_buffer_string(&value));
     mpitime_buffer_free(&value);
     preload_allow();
 }
@@ -200,7 +200,7 @@ void preload_allow(void)
     const char *old = mpitime_environment("ASAN_OPTIONS");
     if (!old || !strstr(old, allowance)) {
         mpitime_buffer_printf(&value, "%s%s%s", old ? old : "", old ? ":" : "", allowance);
-        setenv("ASAN_OPTIONS", mpitime_buffer_string(&value), true);
+        mpitime_environment_set("ASAN_OPTIONS", mpitime_buffer_string(&value));
     }
     mpitime_buffer_free(&value);
 }
@@ -210,5 +210,5 @@ void mark_started(bool supervised)
     char value[64];
     snprintf(value, sizeof value, "%d %" PRIu64 " %d", (int)getpid(), mpitime_clock_date(),
              supervised);
-    setenv(MPITIME_VARIABLE_STARTED, value, true);
+    mpitime_environment_set(MPITIME_VARIABLE_STARTED, value);
 }

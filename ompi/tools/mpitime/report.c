@@ -15,7 +15,7 @@ static int show(struct mpitime_result *result, bool one_of_many)
 {
     const char *outputs = mpitime_parameter_value(MPITIME_PARAMETER_OUTPUT);
     struct mpitime_buffer text = {0};
-    if (!selection_matches(result)) {
+    if (mpitime_shortages() > 0 || !selection_matches(result)) {
         return EXIT_TROUBLE;
     }
     if (!*outputs) {

@@ -186,6 +186,10 @@ static int start(struct supervision *job, bool inner, enum launcher launcher)
         mpitime_strings_printf(&settings, MPITIME_VARIABLE_SUPERVISOR "=%s", job->name);
     }
     job->words = prepare(&installation, launcher, &settings, job->words);
+    if (mpitime_shortages() > 0) { /* the job's environment may have gaps */
+        mpitime_say("can't start %s: %s", job->path, strerror(ENOMEM));
+        return EXIT_TROUBLE;
+    }
     if (launcher == LAUNCHER_NONE) {
         program_check(job->path);
     }

@@ -38,7 +38,8 @@ void rank_notes_add(struct rank_notes *notes, const struct mpitime_result *resul
     if (entries->error) {
         return;
     }
-    struct mpitime_figures *records = calloc(mpitime_records_count(tree) + 1, sizeof *records);
+    struct mpitime_figures *records =
+        mpitime_allocate(mpitime_records_count(tree) + 1, sizeof *records);
     entries->error = records ? mpitime_profile_to_records(own, tree, records) : ENOMEM;
     for (uint32_t path = 0; records && path < tree->path_count; path++) {
         struct entry entry = {(uint32_t)result->rank_count, path, mpitime_own_self(&records[path])};

@@ -63,6 +63,7 @@ static void add_entry(struct journal_index *index, const struct journal_entry *e
         index->entries[index->count] = *entry;
         index->entries[index->count++].path = copy;
     } else {
+        mpitime_shortage_note();
         note_damage(index, path, "does not fit into memory");
     }
 }
@@ -146,6 +147,9 @@ static bool is_wanted(const struct journal_index *index, const char *name)
 static int add_folder(struct journal_index *index, const char *path, bool files, bool users)
 {
     DIR *folder = opendir(path);
+    if (!folder && errno == ENOMEM) {
+        mpitime_shortage_note();
+    }
     if (!folder) {
         return errno;
     }

@@ -52,6 +52,7 @@ static bool make_room(struct journaled_job *job, size_t size)
     if (size > job->size) {
         const struct journal_entry **larger = reallocarray(job->ranks, size, sizeof(void *));
         if (!larger) {
+            mpitime_shortage_note();
             return false;
         }
         memset(larger + job->size, 0, (size - job->size) * sizeof(void *));
@@ -73,7 +74,7 @@ static void place(struct journaled_job **jobs, const struct journal_entry *entry
 {
     struct journaled_job *job = *jobs;
     if (!job || !can_take(job, entry)) {
-        job = calloc(1, sizeof *job);
+        job = mpitime_allocate(1, sizeof *job);
         if (!job) {
             return;
         }
