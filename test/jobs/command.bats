@@ -173,6 +173,28 @@ load common
     grep -q ' inner ' stderr
 }
 
+@test "a result that arrives damaged costs a message, and not the exit status" {
+    cat >sender.py <<'END'
+import os, socket, sys
+result = os.memfd_create("result")
+os.write(result, b"written over" * 1000)
+command = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+command.connect(f"\0mpitime-{sys.argv[1]}-{os.environ['MPITIME_PRIVATE_SUPERVISOR']}")
+socket.send_fds(command, [bytes(24)], [result])
+sys.exit(4)
+END
+    job 4 mpitime /usr/bin/python3 sender.py "$(pkg-config --modversion mpitime)"
+    says 'it is damaged'
+    reports 1
+}
+
+@test "a null byte in a parameter file hides no line" {
+    mkdir .openmpi
+    printf '# \0\nmpitime_output = r.json\n' >.openmpi/mca-params.conf
+    job 0 mpitime "$PROGRAMS/serial" plain
+    holds r.json '.job.complete'
+}
+
 @test "a closed standard error harms neither the program nor its files" {
     OMPI_MCA_mpitime_enable=1 job 0 "$PROGRAMS/serial" close_stderr
     [[ -e results && ! -s results ]]

@@ -10,7 +10,14 @@
 namespace shop
 {
 
-struct queue {
+class queue
+{
+  public:
+    std::mutex &guardian()
+    {
+        return mutex;
+    }
+
     void push(int item)
     {
         const std::lock_guard<std::mutex> guard(mutex);
@@ -28,6 +35,7 @@ struct queue {
             std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
 
+  private:
     std::mutex mutex;
     std::condition_variable filled;
     int last = 0;
@@ -39,14 +47,14 @@ int main() // NOLINT(bugprone-exception-escape)
 {
     shop::queue queue;
     std::promise<void> started;
-    queue.mutex.lock();
+    queue.guardian().lock();
     std::thread worker([&] {
         started.set_value();
         queue.push(1);
     });
     started.get_future().wait();
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    queue.mutex.unlock();
+    queue.guardian().unlock();
     worker.join();
     queue.wait_in_vain();
 }

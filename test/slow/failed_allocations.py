@@ -164,12 +164,12 @@ def all_jobs(saved: str) -> list[Job]:
         check=True,
     )
     formats = ["r.txt", "r.json", "r.csv", "r.html", "r.folded"]
-    for line, outputs in [
-        (f"report {saved}/r.json -o {' -o '.join(formats)}", formats),
-        (f"report {saved}/mpitime-{os.geteuid()}", []),
-        (f"diff {saved}/r.json {saved}/r.json", []),
-    ]:
-        jobs.append(Reading(f"mpitime {line}", ["command"], outputs))
+    readings: dict[str, list[str]] = {
+        f"report {saved}/r.json -o {' -o '.join(formats)}": formats,
+        f"report {saved}/mpitime-{os.geteuid()}": [],
+        f"diff {saved}/r.json {saved}/r.json": [],
+    }
+    jobs += [Reading(f"mpitime {line}", ["command"], files) for line, files in readings.items()]
     return jobs
 
 

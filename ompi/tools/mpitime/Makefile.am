@@ -42,6 +42,7 @@ mpitime_SOURCES = $(clock_sources) $(timer_table_sources) $(topology_sources) \
 	ompi/tools/mpitime/noise.c ompi/tools/mpitime/noise.h ompi/tools/mpitime/options.c \
 	ompi/tools/mpitime/page/page.c ompi/tools/mpitime/page/page.h \
 	ompi/tools/mpitime/post_mortem.c ompi/tools/mpitime/post_mortem.h \
+	ompi/tools/mpitime/preflight.c ompi/tools/mpitime/preflight.h \
 	ompi/tools/mpitime/program.c ompi/tools/mpitime/program.h \
 	ompi/tools/mpitime/read/counters.c ompi/tools/mpitime/read/prediction.c \
 	ompi/tools/mpitime/read/document.c ompi/tools/mpitime/read/document.h \

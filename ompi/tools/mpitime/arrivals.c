@@ -139,11 +139,17 @@ static struct arrival *entry_for(struct arrivals *arrivals, pid_t sender)
 void arrivals_receive(struct arrivals *arrivals, int listener)
 {
     for (;;) {
-        struct mpitime_message message;
+        struct mpitime_message message = {0};
         struct mpitime_result result;
         int status = mpitime_handover_receive(listener, &message, &result);
         if (status == EAGAIN) {
             return;
+        }
+        if (status != 0 && message.sender != 0) {
+            mpitime_say("can't take the result of process %d: %s", (int)message.sender,
+                        status == EBADMSG
+                            ? "it is damaged, perhaps by a stray write of the program's"
+                            : strerror(status));
         }
         if (status == 0 && message.sender == arrivals->child &&
             serial_absorb(arrivals->job, &result)) {

@@ -62,8 +62,14 @@ static char *split_line(char *line, char **name)
 void mpitime_parameter_file_read(const char *path, mpitime_line_visitor *visit, void *context)
 {
     struct mpitime_buffer text = {0};
-    if (mpitime_file_read(path, LARGEST_FILE, &text) == 0 && *mpitime_buffer_string(&text)) {
-        char *rest = text.data + mpitime_byte_order_mark_length(text.data);
+    if (mpitime_file_read(path, LARGEST_FILE, &text) == 0 && text.length > 0) {
+        for (size_t i = 0; i < text.length;
+             i++) { /* a null byte must not hide the lines after it */
+            if (text.data[i] == '\0') {
+                text.data[i] = ' ';
+            }
+        }
+        char *rest = text.data + mpitime_byte_order_mark_length(mpitime_buffer_string(&text));
         for (unsigned number = 1; rest; number++) {
             char *name = NULL;
             const char *value = split_line(strsep(&rest, "\n"), &name);

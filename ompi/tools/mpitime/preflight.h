@@ -1,0 +1,11 @@
+/* Refuses settings that won't do, before the job has cost anything. */
+#ifndef MPITIME_COMMAND_PREFLIGHT_H
+#define MPITIME_COMMAND_PREFLIGHT_H
+
+#include "ompi/tools/mpitime/supervise.h"
+
+/* Sets job->stall from `stall`, the flag's value or null. Returns 0, or says what is wrong and
+ * returns the exit status. */
+int preflight_check(struct supervision *job, const char *stall, bool inner);
+
+#endif
