@@ -1,5 +1,5 @@
 /* What must hold of any result that a reader has accepted. */
-#include "ompi/tools/mpitime/comparison.h"
+#include "ompi/tools/mpitime/diff/comparison.h"
 #include "ompi/tools/mpitime/formats/render.h"
 #include "ompi/tools/mpitime/page/page.h"
 #include "ompi/tools/mpitime/read/result.h"

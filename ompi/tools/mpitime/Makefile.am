@@ -18,17 +18,18 @@ EXTRA_DIST += $(page_sources) ompi/tools/mpitime/page/result.d.ts ompi/tools/mpi
 if WITH_MPI
 bin_PROGRAMS = mpitime
 mpitime_SOURCES = $(clock_sources) $(timer_table_sources) $(topology_sources) \
-	ompi/tools/mpitime/agent.c ompi/tools/mpitime/arrivals.c ompi/tools/mpitime/arrivals.h \
-	ompi/tools/mpitime/callgrind.c ompi/tools/mpitime/callgrind.h ompi/tools/mpitime/child.c \
-	ompi/tools/mpitime/child.h ompi/tools/mpitime/command.h ompi/tools/mpitime/comparison.c \
-	ompi/tools/mpitime/comparison.h ompi/tools/mpitime/comparison_text.c \
-	ompi/tools/mpitime/component.c ompi/tools/mpitime/diff.c ompi/tools/mpitime/formats.c \
+	ompi/tools/mpitime/command.h ompi/tools/mpitime/component.c ompi/tools/mpitime/formats.c \
+	ompi/tools/mpitime/help.c ompi/tools/mpitime/info.c ompi/tools/mpitime/info_counters.c \
+	ompi/tools/mpitime/info_counters.h ompi/tools/mpitime/main.c ompi/tools/mpitime/options.c \
+	ompi/tools/mpitime/report.c ompi/tools/mpitime/save.c ompi/tools/mpitime/tune.c \
+	ompi/tools/mpitime/usage.c ompi/tools/mpitime/usage.h \
+	ompi/tools/mpitime/diff/comparison.c ompi/tools/mpitime/diff/comparison.h \
+	ompi/tools/mpitime/diff/comparison_text.c ompi/tools/mpitime/diff/diff.c \
+	ompi/tools/mpitime/diff/noise.c ompi/tools/mpitime/diff/noise.h \
 	ompi/tools/mpitime/formats/csv.c ompi/tools/mpitime/formats/folded.c \
 	ompi/tools/mpitime/formats/listing.c ompi/tools/mpitime/formats/render.h \
 	ompi/tools/mpitime/formats/selection.c ompi/tools/mpitime/formats/selection.h \
 	ompi/tools/mpitime/formats/stand_ins.c ompi/tools/mpitime/formats/stand_ins.h \
-	ompi/tools/mpitime/help.c ompi/tools/mpitime/info.c ompi/tools/mpitime/info_counters.c \
-	ompi/tools/mpitime/info_counters.h \
 	ompi/tools/mpitime/journals/by_rank.c ompi/tools/mpitime/journals/by_rank.h \
 	ompi/tools/mpitime/journals/check.c ompi/tools/mpitime/journals/check.h \
 	ompi/tools/mpitime/journals/index.c ompi/tools/mpitime/journals/index.h \
@@ -38,24 +39,28 @@ mpitime_SOURCES = $(clock_sources) $(timer_table_sources) $(topology_sources) \
 	ompi/tools/mpitime/journals/observer.c ompi/tools/mpitime/journals/observer.h \
 	ompi/tools/mpitime/journals/save.c ompi/tools/mpitime/journals/save.h \
 	ompi/tools/mpitime/journals/sighting.c ompi/tools/mpitime/journals/sighting.h \
-	ompi/tools/mpitime/launcher.c ompi/tools/mpitime/launcher.h ompi/tools/mpitime/main.c \
-	ompi/tools/mpitime/noise.c ompi/tools/mpitime/noise.h ompi/tools/mpitime/options.c \
 	ompi/tools/mpitime/page/page.c ompi/tools/mpitime/page/page.h \
-	ompi/tools/mpitime/post_mortem.c ompi/tools/mpitime/post_mortem.h \
-	ompi/tools/mpitime/preflight.c ompi/tools/mpitime/preflight.h \
-	ompi/tools/mpitime/program.c ompi/tools/mpitime/program.h \
-	ompi/tools/mpitime/read/counters.c ompi/tools/mpitime/read/prediction.c \
-	ompi/tools/mpitime/read/document.c ompi/tools/mpitime/read/document.h \
+	ompi/tools/mpitime/read/counters.c ompi/tools/mpitime/read/document.c \
+	ompi/tools/mpitime/read/document.h ompi/tools/mpitime/read/prediction.c \
 	ompi/tools/mpitime/read/ranks.c ompi/tools/mpitime/read/reader.c \
 	ompi/tools/mpitime/read/reader.h ompi/tools/mpitime/read/result.c \
 	ompi/tools/mpitime/read/result.h \
-	ompi/tools/mpitime/report.c ompi/tools/mpitime/run.c ompi/tools/mpitime/save.c \
-	ompi/tools/mpitime/serial.c ompi/tools/mpitime/serial.h ompi/tools/mpitime/stall.c \
-	ompi/tools/mpitime/stall.h ompi/tools/mpitime/supervise.c ompi/tools/mpitime/supervise.h \
-	ompi/tools/mpitime/terminal.c ompi/tools/mpitime/terminal.h ompi/tools/mpitime/top.c \
-	ompi/tools/mpitime/top_view.c ompi/tools/mpitime/top_view.h ompi/tools/mpitime/tune.c \
-	ompi/tools/mpitime/usage.c ompi/tools/mpitime/usage.h ompi/tools/mpitime/watcher.c \
-	ompi/tools/mpitime/watcher.h ompi/tools/mpitime/witness.c ompi/tools/mpitime/witness.h
+	ompi/tools/mpitime/run/agent.c ompi/tools/mpitime/run/arrivals.c \
+	ompi/tools/mpitime/run/arrivals.h ompi/tools/mpitime/run/callgrind.c \
+	ompi/tools/mpitime/run/callgrind.h ompi/tools/mpitime/run/child.c \
+	ompi/tools/mpitime/run/child.h ompi/tools/mpitime/run/launcher.c \
+	ompi/tools/mpitime/run/launcher.h ompi/tools/mpitime/run/post_mortem.c \
+	ompi/tools/mpitime/run/post_mortem.h ompi/tools/mpitime/run/preflight.c \
+	ompi/tools/mpitime/run/preflight.h ompi/tools/mpitime/run/program.c \
+	ompi/tools/mpitime/run/program.h ompi/tools/mpitime/run/run.c \
+	ompi/tools/mpitime/run/serial.c ompi/tools/mpitime/run/serial.h \
+	ompi/tools/mpitime/run/stall.c ompi/tools/mpitime/run/stall.h \
+	ompi/tools/mpitime/run/supervise.c ompi/tools/mpitime/run/supervise.h \
+	ompi/tools/mpitime/run/watcher.c ompi/tools/mpitime/run/watcher.h \
+	ompi/tools/mpitime/run/witness.c ompi/tools/mpitime/run/witness.h \
+	ompi/tools/mpitime/top/terminal.c ompi/tools/mpitime/top/terminal.h \
+	ompi/tools/mpitime/top/top.c ompi/tools/mpitime/top/top_view.c \
+	ompi/tools/mpitime/top/top_view.h
 mpitime_CPPFLAGS = $(AM_CPPFLAGS) $(COMMAND_CFLAGS)
 mpitime_LDADD = libopal.la libutil.la $(COMMAND_LIBS)
 

@@ -1,7 +1,7 @@
 /* `mpitime component install|remove|status`: puts our component where Open MPI looks. */
 #include "ompi/mca/hook/mpitime/folder.h"
 #include "ompi/tools/mpitime/command.h"
-#include "ompi/tools/mpitime/program.h"
+#include "ompi/tools/mpitime/run/program.h"
 #include "opal/util/environment.h"
 #include "opal/util/file.h"
 

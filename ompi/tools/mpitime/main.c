@@ -1,6 +1,6 @@
 /* mpitime: `time` for MPI jobs. */
 #include "ompi/tools/mpitime/command.h"
-#include "ompi/tools/mpitime/launcher.h"
+#include "ompi/tools/mpitime/run/launcher.h"
 
 #include <stdio.h>
 

@@ -3,8 +3,8 @@
  * Each trial is this command run on the job, with the ranks told to end once MPI_Init has returned.
  */
 #include "ompi/tools/mpitime/command.h"
-#include "ompi/tools/mpitime/launcher.h"
 #include "ompi/tools/mpitime/read/result.h"
+#include "ompi/tools/mpitime/run/launcher.h"
 #include "opal/util/environment.h"
 #include "opal/util/file.h"
 #include "opal/util/number.h"

@@ -2,7 +2,7 @@
 #ifndef MPITIME_COMMAND_POST_MORTEM_H
 #define MPITIME_COMMAND_POST_MORTEM_H
 
-#include "ompi/tools/mpitime/arrivals.h"
+#include "ompi/tools/mpitime/run/arrivals.h"
 
 /* Makes results of the journals that the command's processes have left on this node, or that other
  * nodes have rescued, and adds them to the arrivals. */

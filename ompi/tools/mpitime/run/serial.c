@@ -1,5 +1,5 @@
 /* What the supervising command does for a process without MPI. */
-#include "ompi/tools/mpitime/serial.h"
+#include "ompi/tools/mpitime/run/serial.h"
 #include "ompi/collect/topology.h"
 #include "opal/util/warnings.h"
 

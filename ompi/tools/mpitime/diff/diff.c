@@ -1,6 +1,6 @@
 /* `mpitime diff OLD NEW`: what has changed between two results, and a gate for CI. */
 #include "ompi/tools/mpitime/command.h"
-#include "ompi/tools/mpitime/comparison.h"
+#include "ompi/tools/mpitime/diff/comparison.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef MPITIME_COMMAND_ARRIVALS_H
 #define MPITIME_COMMAND_ARRIVALS_H
 
-#include "ompi/tools/mpitime/supervise.h"
+#include "ompi/tools/mpitime/run/supervise.h"
 
 #include <sys/types.h>
 

@@ -1,5 +1,5 @@
 /* Starting a program under valgrind, for the callgrind timer. */
-#include "ompi/tools/mpitime/callgrind.h"
+#include "ompi/tools/mpitime/run/callgrind.h"
 #include "opal/mca/base/parameter.h"
 #include "opal/mca/timer/base/counting.h"
 #include "opal/util/environment.h"

@@ -1,9 +1,9 @@
 /* Starting a program with our entry library in it. */
-#include "ompi/tools/mpitime/program.h"
+#include "ompi/tools/mpitime/run/program.h"
 #include "config/layout.h"
-#include "ompi/tools/mpitime/callgrind.h"
 #include "ompi/tools/mpitime/command.h"
-#include "ompi/tools/mpitime/launcher.h"
+#include "ompi/tools/mpitime/run/callgrind.h"
+#include "ompi/tools/mpitime/run/launcher.h"
 #include "opal/util/clock.h"
 #include "opal/util/environment.h"
 

@@ -1,5 +1,5 @@
 /* Refuses settings that won't do, before the job has cost anything. */
-#include "ompi/tools/mpitime/preflight.h"
+#include "ompi/tools/mpitime/run/preflight.h"
 #include "ompi/tools/mpitime/command.h"
 #include "ompi/tools/mpitime/journals/save.h"
 #include "opal/mca/counter/base/base.h"

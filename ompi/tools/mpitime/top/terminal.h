@@ -2,7 +2,7 @@
 #ifndef MPITIME_COMMAND_TERMINAL_H
 #define MPITIME_COMMAND_TERMINAL_H
 
-#include "ompi/tools/mpitime/top_view.h"
+#include "ompi/tools/mpitime/top/top_view.h"
 
 /* Adds the lines of one frame. `key` is the one that was just pressed, or 0. */
 typedef void terminal_painter(struct mpitime_buffer *out, struct screen screen, char key,

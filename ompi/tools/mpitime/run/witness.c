@@ -1,5 +1,5 @@
 /* A process that only collects signals. */
-#include "ompi/tools/mpitime/witness.h"
+#include "ompi/tools/mpitime/run/witness.h"
 
 #include <errno.h>
 #include <poll.h>

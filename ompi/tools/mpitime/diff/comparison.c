@@ -1,5 +1,5 @@
 /* Lines results up by path, and decides which changes fail the gate. */
-#include "ompi/tools/mpitime/comparison.h"
+#include "ompi/tools/mpitime/diff/comparison.h"
 #include "ompi/tools/mpitime/read/result.h"
 #include "opal/profile/unit.h"
 #include "opal/report/prediction.h"

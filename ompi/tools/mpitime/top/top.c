@@ -1,7 +1,7 @@
 /* `mpitime top`: what the ranks on this node are doing now. It only reads their journals. */
 #include "ompi/tools/mpitime/command.h"
 #include "ompi/tools/mpitime/journals/merge.h"
-#include "ompi/tools/mpitime/terminal.h"
+#include "ompi/tools/mpitime/top/terminal.h"
 #include "opal/report/render.h"
 #include "opal/util/display.h"
 

@@ -1,5 +1,5 @@
 /* A comparison as text: the verdict, what makes it doubtful, then the changes, largest first. */
-#include "ompi/tools/mpitime/comparison.h"
+#include "ompi/tools/mpitime/diff/comparison.h"
 #include "opal/profile/unit.h"
 #include "opal/report/render.h"
 #include "opal/util/display.h"

@@ -1,5 +1,5 @@
 /* Tells the user when ranks have long been inside one MPI call or start-up step. */
-#include "ompi/tools/mpitime/stall.h"
+#include "ompi/tools/mpitime/run/stall.h"
 #include "ompi/tools/mpitime/journals/jobs.h"
 #include "ompi/tools/mpitime/journals/moment.h"
 #include "opal/report/places.h"

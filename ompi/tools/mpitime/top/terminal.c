@@ -1,5 +1,5 @@
 /* A full-screen view that is drawn again every second. */
-#include "ompi/tools/mpitime/terminal.h"
+#include "ompi/tools/mpitime/top/terminal.h"
 #include "ompi/tools/mpitime/command.h"
 #include "opal/util/file.h"
 

@@ -3,9 +3,9 @@
  * Open MPI's own ways don't do: -x covers one MPMD context, and mca_base_env_list aborts when mixed
  * with -x. The exec agent wraps every rank, and runs after the user's environment has been applied.
  */
-#include "ompi/tools/mpitime/launcher.h"
-#include "ompi/tools/mpitime/callgrind.h"
+#include "ompi/tools/mpitime/run/launcher.h"
 #include "ompi/tools/mpitime/command.h"
+#include "ompi/tools/mpitime/run/callgrind.h"
 #include "opal/mca/base/parameter_file.h"
 #include "opal/util/environment.h"
 

@@ -1,5 +1,5 @@
 /* What `mpitime top` shows. */
-#include "ompi/tools/mpitime/top_view.h"
+#include "ompi/tools/mpitime/top/top_view.h"
 #include "ompi/tools/mpitime/journals/merge.h"
 #include "opal/report/places.h"
 #include "opal/util/display.h"

@@ -3,10 +3,10 @@
  * Under a launcher we are the inner form, and exec. Otherwise we stay, and supervise.
  */
 #include "ompi/tools/mpitime/command.h"
-#include "ompi/tools/mpitime/launcher.h"
-#include "ompi/tools/mpitime/preflight.h"
-#include "ompi/tools/mpitime/supervise.h"
-#include "ompi/tools/mpitime/watcher.h"
+#include "ompi/tools/mpitime/run/launcher.h"
+#include "ompi/tools/mpitime/run/preflight.h"
+#include "ompi/tools/mpitime/run/supervise.h"
+#include "ompi/tools/mpitime/run/watcher.h"
 #include "opal/report/describe.h"
 #include "opal/report/handover.h"
 #include "opal/util/clock.h"

@@ -2,7 +2,7 @@
 #ifndef MPITIME_COMMAND_LAUNCHER_H
 #define MPITIME_COMMAND_LAUNCHER_H
 
-#include "ompi/tools/mpitime/program.h"
+#include "ompi/tools/mpitime/run/program.h"
 
 /* `mpitime --agent NAME=VALUE... -- COMMAND...` is what Open MPI's launchers start in place of each
  * rank. It is private: its form may change with any release. */

@@ -1,5 +1,5 @@
 /* The supervising command's reports of jobs that died. */
-#include "ompi/tools/mpitime/post_mortem.h"
+#include "ompi/tools/mpitime/run/post_mortem.h"
 #include "ompi/tools/mpitime/journals/merge.h"
 #include "opal/util/warnings.h"
 

@@ -1,7 +1,7 @@
 /* What the supervising command does with the results that it is handed. */
-#include "ompi/tools/mpitime/arrivals.h"
+#include "ompi/tools/mpitime/run/arrivals.h"
 #include "ompi/tools/mpitime/formats/stand_ins.h"
-#include "ompi/tools/mpitime/serial.h"
+#include "ompi/tools/mpitime/run/serial.h"
 #include "opal/report/handover.h"
 #include "opal/report/output.h"
 #include "opal/report/prediction.h"

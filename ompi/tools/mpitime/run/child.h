@@ -2,7 +2,7 @@
 #ifndef MPITIME_COMMAND_CHILD_H
 #define MPITIME_COMMAND_CHILD_H
 
-#include "ompi/tools/mpitime/witness.h"
+#include "ompi/tools/mpitime/run/witness.h"
 
 #include <event2/event.h>
 #include <signal.h>

@@ -1,5 +1,5 @@
 /* Student's test, without libm: the command is in front of every rank, and would load it there. */
-#include "ompi/tools/mpitime/noise.h"
+#include "ompi/tools/mpitime/diff/noise.h"
 #include "opal/profile/figures.h"
 
 enum {

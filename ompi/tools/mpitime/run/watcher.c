@@ -4,11 +4,11 @@
  * Slurm kills all that a step has started as soon as its tasks have ended, so there the watcher
  * stays the task, and the step lasts until it has saved.
  */
-#include "ompi/tools/mpitime/watcher.h"
-#include "ompi/tools/mpitime/child.h"
+#include "ompi/tools/mpitime/run/watcher.h"
 #include "ompi/tools/mpitime/journals/observer.h"
 #include "ompi/tools/mpitime/journals/save.h"
-#include "ompi/tools/mpitime/program.h"
+#include "ompi/tools/mpitime/run/child.h"
+#include "ompi/tools/mpitime/run/program.h"
 #include "opal/record/folder.h"
 #include "opal/util/clock.h"
 

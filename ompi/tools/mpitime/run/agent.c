@@ -1,7 +1,7 @@
 /* The exec agent: what an Open MPI launcher starts in place of each rank, in the outer form. */
 #include "ompi/tools/mpitime/command.h"
-#include "ompi/tools/mpitime/launcher.h"
-#include "ompi/tools/mpitime/watcher.h"
+#include "ompi/tools/mpitime/run/launcher.h"
+#include "ompi/tools/mpitime/run/watcher.h"
 #include "opal/report/handover.h"
 #include "opal/util/environment.h"
 

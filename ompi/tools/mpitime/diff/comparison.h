@@ -2,7 +2,7 @@
 #ifndef MPITIME_COMMAND_COMPARISON_H
 #define MPITIME_COMMAND_COMPARISON_H
 
-#include "ompi/tools/mpitime/noise.h"
+#include "ompi/tools/mpitime/diff/noise.h"
 #include "opal/profile/result.h"
 
 enum side_id {

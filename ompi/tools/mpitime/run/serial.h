@@ -2,7 +2,7 @@
 #ifndef MPITIME_COMMAND_SERIAL_H
 #define MPITIME_COMMAND_SERIAL_H
 
-#include "ompi/tools/mpitime/supervise.h"
+#include "ompi/tools/mpitime/run/supervise.h"
 
 /* Completes its placement, since libmpitime has no hwloc. Leaves any other result alone. */
 void serial_locate(struct mpitime_result *result);

@@ -1,10 +1,10 @@
 /* Supervises a command: takes its results, watches its journals, and reports when it has ended. */
-#include "ompi/tools/mpitime/supervise.h"
-#include "ompi/tools/mpitime/arrivals.h"
-#include "ompi/tools/mpitime/child.h"
-#include "ompi/tools/mpitime/post_mortem.h"
-#include "ompi/tools/mpitime/program.h"
-#include "ompi/tools/mpitime/stall.h"
+#include "ompi/tools/mpitime/run/supervise.h"
+#include "ompi/tools/mpitime/run/arrivals.h"
+#include "ompi/tools/mpitime/run/child.h"
+#include "ompi/tools/mpitime/run/post_mortem.h"
+#include "ompi/tools/mpitime/run/program.h"
+#include "ompi/tools/mpitime/run/stall.h"
 #include "opal/util/clock.h"
 #include "opal/util/warnings.h"
 
