@@ -6,20 +6,28 @@
 
 /* As for env(1). */
 enum {
+    DIFF_TROUBLE = 2, /* of diff, as for diff(1) */
     EXIT_TROUBLE = 125,
     EXIT_CANNOT_RUN = 126,
     EXIT_NOT_FOUND = 127
 };
 
-/* Each takes the words after its name, and returns the exit status. */
-int command_run(char **words);
-int command_report(char **words);
-int command_diff(char **words);
-int command_info(char **words);
-int command_tune(char **words);
-int command_component(char **words);
-int command_top(char **words);
-int command_save(char **words);
+struct options {
+    bool help;
+    const char *given[FLAG_COUNT]; /* a flag's value, "" if it takes none, or null */
+    struct mpitime_buffer filters; /* a list of strings, from every --filter */
+    char **operands;               /* ends with null */
+};
+
+/* Each returns the exit status. */
+int command_run(const struct options *options);
+int command_report(const struct options *options);
+int command_diff(const struct options *options);
+int command_info(const struct options *options);
+int command_tune(const struct options *options);
+int command_component(const struct options *options);
+int command_top(const struct options *options);
+int command_save(const struct options *options);
 int command_agent(char **words);
 
 /* Prints the help, and returns the exit status. */
@@ -33,13 +41,6 @@ void command_add_formats(void);
 
 /* For a subcommand that needs a few parameters, and leaves it to jobs to warn of the others. */
 void command_load_parameters(void);
-
-struct options {
-    bool help;
-    const char *given[FLAG_COUNT]; /* a flag's value, "" if it takes none, or null */
-    struct mpitime_buffer filters; /* a list of strings, from every --filter */
-    char **operands;               /* ends with null */
-};
 
 /* Assigns the parameters that `words` have flags for. Says what is wrong, if anything is. */
 int options_parse(enum subcommand subcommand, char **words, struct options *options);

@@ -114,20 +114,13 @@ static int show_status(char *path, struct mpitime_buffer *out)
     return same ? 0 : 1;
 }
 
-int command_component(char **words)
+int command_component(const struct options *options)
 {
     static const struct {
         const char *name;
         int (*run)(char *path, struct mpitime_buffer *out);
     } verbs[] = {{"install", install}, {"remove", remove_component}, {"status", show_status}};
-    struct options options = {0};
-    if (options_parse(SUBCOMMAND_COMPONENT, words, &options) != 0) {
-        return EXIT_TROUBLE;
-    }
-    if (options.help) {
-        return command_help();
-    }
-    const char *given = options.given[FLAG_DIR];
+    const char *given = options->given[FLAG_DIR];
     const char *folder = given ? given : mpitime_environment("HOME");
     if (!folder || !*folder) {
         mpitime_say(
@@ -137,9 +130,9 @@ int command_component(char **words)
     char path[2 * PATH_MAX];
     snprintf(path, sizeof path, "%s%s/" MPITIME_HOOK_FILE, folder,
              given ? "" : "/.openmpi/components");
-    for (size_t i = 0; options.operands[0] && !options.operands[1] && i < MPITIME_COUNT(verbs);
+    for (size_t i = 0; options->operands[0] && !options->operands[1] && i < MPITIME_COUNT(verbs);
          i++) {
-        if (strcmp(options.operands[0], verbs[i].name) == 0) {
+        if (strcmp(options->operands[0], verbs[i].name) == 0) {
             struct mpitime_buffer out = {0};
             int status = verbs[i].run(path, &out);
             int printed = command_print(&out);

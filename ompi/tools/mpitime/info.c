@@ -162,19 +162,12 @@ static int show(bool json, struct finding *findings, struct mpitime_verdict *ver
     return chosen ? status : EXIT_TROUBLE;
 }
 
-int command_info(char **words)
+int command_info(const struct options *options)
 {
-    struct options options = {0};
-    if (options_parse(SUBCOMMAND_INFO, words, &options) != 0) {
-        return EXIT_TROUBLE;
-    }
-    if (options.help) {
-        return command_help();
-    }
-    if (options.operands[0]) {
+    if (options->operands[0]) {
         mpitime_say("info takes no operand, but got %s. To time a program called info, use "
                     "`mpitime run info`.",
-                    options.operands[0]);
+                    options->operands[0]);
         return EXIT_TROUBLE;
     }
     struct mpitime_buffer warnings = {0};
@@ -190,7 +183,7 @@ int command_info(char **words)
     int status = EXIT_TROUBLE;
     if (findings && verdicts && mpitime_parameters_check(&error) == 0 &&
         mpitime_counter_check(mpitime_parameter_value(MPITIME_PARAMETER_COUNTERS), &error) == 0) {
-        status = show(options.given[FLAG_JSON], findings, verdicts);
+        status = show(options->given[FLAG_JSON], findings, verdicts);
     } else {
         mpitime_say("%s", error.text);
     }

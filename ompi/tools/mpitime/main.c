@@ -32,24 +32,33 @@ static int print_version(void)
     return command_print(&text);
 }
 
-static int dispatch(int argc, char **argv)
+static int run_subcommand(enum subcommand id, char **words)
 {
-    static int (*const functions[SUBCOMMAND_COUNT])(char **words) = {
+    static int (*const functions[SUBCOMMAND_COUNT])(const struct options *options) = {
         [SUBCOMMAND_RUN] = command_run,   [SUBCOMMAND_REPORT] = command_report,
         [SUBCOMMAND_DIFF] = command_diff, [SUBCOMMAND_TOP] = command_top,
         [SUBCOMMAND_SAVE] = command_save, [SUBCOMMAND_INFO] = command_info,
         [SUBCOMMAND_TUNE] = command_tune, [SUBCOMMAND_COMPONENT] = command_component,
     };
+    struct options options = {0};
+    if (options_parse(id, words, &options) != 0) {
+        return id == SUBCOMMAND_DIFF ? DIFF_TROUBLE : EXIT_TROUBLE;
+    }
+    return options.help ? command_help() : functions[id](&options);
+}
+
+static int dispatch(int argc, char **argv)
+{
     const char *first = argc > 1 ? argv[1] : "";
     for (enum subcommand id = 0; id < SUBCOMMAND_COUNT; id++) {
         if (strcmp(first, usages[id].name) == 0) {
-            return functions[id](argv + 2);
+            return run_subcommand(id, argv + 2);
         }
     }
     return strcmp(first, AGENT_FLAG) == 0    ? command_agent(argv + 2)
            : strcmp(first, "--version") == 0 ? print_version()
            : strcmp(first, "help") == 0      ? command_help()
-                                             : command_run(argv + (argc > 0));
+                                             : run_subcommand(SUBCOMMAND_RUN, argv + (argc > 0));
 }
 
 int main(int argc, char **argv)

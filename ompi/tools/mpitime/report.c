@@ -165,31 +165,24 @@ static int choose_formats(void)
 }
 
 /* The environment's parameters are for jobs, so they are not loaded here. */
-int command_report(char **words)
+int command_report(const struct options *options)
 {
-    struct options options = {0};
-    if (options_parse(SUBCOMMAND_REPORT, words, &options) != 0) {
-        return EXIT_TROUBLE;
-    }
-    if (options.help) {
-        return command_help();
-    }
-    if (!options.operands[0]) {
+    if (!options->operands[0]) {
         mpitime_say("report needs a result, such as the one that `mpitime -o run.json ...` writes, "
                     "or a folder of journals, such as %s",
                     mpitime_parameters[MPITIME_PARAMETER_JOURNAL_DIR].fallback);
         return EXIT_TROUBLE;
     }
-    if (selection_set(&options) != 0 || choose_formats() != 0) {
+    if (selection_set(options) != 0 || choose_formats() != 0) {
         return EXIT_TROUBLE;
     }
     struct journal_index index = {0};
     struct mpitime_buffer files = {0};
     int status = 0;
-    for (char **path = options.operands; *path; path++) {
+    for (char **path = options->operands; *path; path++) {
         status = sort_operand(*path, &index, &files) != 0 ? EXIT_TROUBLE : status;
     }
-    status = report_all(&files, &index, options.given[FLAG_JOB]) != 0 ? EXIT_TROUBLE : status;
+    status = report_all(&files, &index, options->given[FLAG_JOB]) != 0 ? EXIT_TROUBLE : status;
     index_tell_damage(&index);
     index_free(&index);
     mpitime_buffer_free(&files);

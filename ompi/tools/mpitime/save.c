@@ -35,26 +35,19 @@ static int save_jobs(const struct journaled_job *jobs, struct journal_index *ind
     return command_print(&text);
 }
 
-int command_save(char **words)
+int command_save(const struct options *options)
 {
-    struct options options = {0};
-    if (options_parse(SUBCOMMAND_SAVE, words, &options) != 0) {
-        return EXIT_TROUBLE;
-    }
-    if (options.help) {
-        return command_help();
-    }
-    if (!options.operands[0] || options.operands[1]) {
+    if (!options->operands[0] || options->operands[1]) {
         mpitime_say("save needs one folder, into which to copy this node's journals");
         return EXIT_TROUBLE;
     }
     command_load_parameters();
-    const char *id = options.given[FLAG_JOB];
+    const char *id = options->given[FLAG_JOB];
     struct journal_index index = {0};
     index_add_node(&index, id != NULL); /* root, in an epilog, names the job */
     struct journaled_job *jobs = jobs_find(&index);
     jobs_keep(&jobs, id);
-    int status = jobs ? save_jobs(jobs, &index, options.operands[0]) : EXIT_TROUBLE;
+    int status = jobs ? save_jobs(jobs, &index, options->operands[0]) : EXIT_TROUBLE;
     index_tell_damage(&index);
     if (!jobs) {
         mpitime_say("there are no journals%s%s in %s", id ? " of job " : "", id ? id : "",

@@ -262,29 +262,22 @@ static int conclude(const struct tuning *tuning, const struct finding *before,
     return !same ? 1 : gained && status == 0 ? write_file(path, &tuning->settings) : status;
 }
 
-int command_tune(char **words)
+int command_tune(const struct options *options)
 {
-    struct options options = {0};
-    if (options_parse(SUBCOMMAND_TUNE, words, &options) != 0) {
-        return EXIT_TROUBLE;
-    }
-    if (options.help) {
-        return command_help();
-    }
     const char *path = mpitime_parameter_value(MPITIME_PARAMETER_OUTPUT);
-    if (!options.operands[0]) {
+    if (!options->operands[0]) {
         mpitime_say("tune needs a job, as in `mpitime tune -- mpirun -n 2 ./app`");
         return EXIT_TROUBLE;
     }
     char launcher[PATH_MAX];
-    int status = program_find(options.operands[0], false, launcher);
+    int status = program_find(options->operands[0], false, launcher);
     if (status != 0) {
         return status;
     }
     if (launcher_of(launcher) == LAUNCHER_NONE) {
         mpitime_say("tune needs mpirun, mpiexec or srun itself, not %s: a script would go on as if "
                     "the job had run",
-                    options.operands[0]);
+                    options->operands[0]);
         return EXIT_TROUBLE;
     }
     if (write_file(path, NULL) != 0) {
@@ -294,7 +287,7 @@ int command_tune(char **words)
     static struct tuning tuning;
     static struct finding before;
     static struct finding after;
-    tuning.words = options.operands;
+    tuning.words = options->operands;
     snprintf(tuning.result_path, sizeof tuning.result_path, "%s/.mpitime-tune-%d.json",
              access(".", W_OK) == 0 ? "." : P_tmpdir, (int)getpid());
 

@@ -6,8 +6,7 @@
 
 /* As for diff(1). */
 enum {
-    DIFF_OVER_LIMIT = 1,
-    DIFF_TROUBLE = 2
+    DIFF_OVER_LIMIT = 1
 };
 
 /* The sign is required: 0.05 could mean 5% or a twentieth of one. */
@@ -48,18 +47,11 @@ static int compare(struct comparison *comparison, char **paths)
     return comparison->failures > 0 ? DIFF_OVER_LIMIT : 0;
 }
 
-int command_diff(char **words)
+int command_diff(const struct options *options)
 {
     struct comparison comparison = {0};
-    struct options options = {0};
-    if (options_parse(SUBCOMMAND_DIFF, words, &options) != 0) {
-        return DIFF_TROUBLE;
-    }
-    if (options.help) {
-        return command_help();
-    }
-    char **paths = options.operands;
-    const char *limit = options.given[FLAG_FAIL_OVER];
+    char **paths = options->operands;
+    const char *limit = options->given[FLAG_FAIL_OVER];
     if (limit && take_limit(&comparison, limit) != 0) {
         return DIFF_TROUBLE;
     }

@@ -22,6 +22,8 @@ struct file {
     struct event *death; /* a descriptor of the process, which becomes readable */
 };
 
+static void look_at_all(struct observer *observer);
+
 static void look_in(struct observer *observer, double seconds)
 {
     long microseconds = (long)(seconds * 1e6);
@@ -33,7 +35,7 @@ static void on_timer(evutil_socket_t unused, short what, void *context)
 {
     (void)unused, (void)what;
     struct observer *observer = context;
-    observer_look(observer);
+    look_at_all(observer);
     double interval = share_of_age * mpitime_clock_seconds(observer->start, observer->last_look);
     look_in(observer, MPITIME_MAX(shortest_interval, MPITIME_MIN(interval, longest_interval)));
     if (observer->after_look) {
@@ -168,7 +170,7 @@ static void look(struct observer *observer, bool release)
     }
 }
 
-void observer_look(struct observer *observer)
+static void look_at_all(struct observer *observer)
 {
     look(observer, false);
 }
@@ -181,9 +183,9 @@ void observer_release(struct observer *observer)
 void observer_await_deaths(struct observer *observer, double seconds)
 {
     uint64_t start = mpitime_clock_now();
-    for (observer_look(observer);
+    for (look_at_all(observer);
          observer->living > 0 && mpitime_clock_seconds(start, observer->last_look) < seconds;
-         observer_look(observer)) {
+         look_at_all(observer)) {
         nanosleep(&(struct timespec){0, (long)(shortest_interval / 4 * 1e9)}, NULL);
     }
 }

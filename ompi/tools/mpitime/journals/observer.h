@@ -30,8 +30,6 @@ struct observer {
  * intervals of a hundredth of the time so far, between 20 ms and 1 s. */
 void observer_start(struct observer *observer, struct event_base *base);
 
-void observer_look(struct observer *observer);
-
 /* Lets those go on that wait to be rescued. */
 void observer_release(struct observer *observer);
 

@@ -83,20 +83,13 @@ static int start(struct supervision *job, bool inner, enum launcher launcher)
     return inner ? watcher_leave_and_execute(job->path, job->words) : supervise(job);
 }
 
-int command_run(char **words)
+int command_run(const struct options *options)
 {
     static struct supervision job = {.listener = -1};
     job.start = mpitime_clock_now();
     job.start_date = mpitime_clock_date();
 
-    struct options options = {0};
-    if (options_parse(SUBCOMMAND_RUN, words, &options) != 0) {
-        return EXIT_TROUBLE;
-    }
-    if (options.help) {
-        return command_help();
-    }
-    job.words = options.operands;
+    job.words = options->operands;
     if (!job.words[0]) {
         mpitime_say("no command to time. Try `mpitime mpirun -n 4 ./app`, or `mpitime --help`.");
         return EXIT_TROUBLE;
@@ -128,6 +121,6 @@ int command_run(char **words)
     for (char **word = job.words; *word; word++) {
         mpitime_strings_add(&job.plain.command, *word);
     }
-    status = preflight_check(&job, options.given[FLAG_STALL], inner);
+    status = preflight_check(&job, options->given[FLAG_STALL], inner);
     return status ? status : start(&job, inner, launcher);
 }

@@ -97,22 +97,15 @@ static int print_once(const char *id, bool json)
     return status;
 }
 
-int command_top(char **words)
+int command_top(const struct options *options)
 {
-    struct options options = {0};
-    if (options_parse(SUBCOMMAND_TOP, words, &options) != 0) {
-        return EXIT_TROUBLE;
-    }
-    if (options.help) {
-        return command_help();
-    }
-    if (options.operands[0]) {
-        mpitime_say("top takes no %s; a job is chosen by --job ID", options.operands[0]);
+    if (options->operands[0]) {
+        mpitime_say("top takes no %s; a job is chosen by --job ID", options->operands[0]);
         return EXIT_TROUBLE;
     }
     command_load_parameters();
-    if (options.given[FLAG_ONCE] || options.given[FLAG_JSON] || !isatty(STDOUT_FILENO)) {
-        return print_once(options.given[FLAG_JOB], options.given[FLAG_JSON] != NULL);
+    if (options->given[FLAG_ONCE] || options->given[FLAG_JSON] || !isatty(STDOUT_FILENO)) {
+        return print_once(options->given[FLAG_JOB], options->given[FLAG_JSON] != NULL);
     }
-    return terminal_show(paint, &(struct choice){.asked = options.given[FLAG_JOB]});
+    return terminal_show(paint, &(struct choice){.asked = options->given[FLAG_JOB]});
 }
