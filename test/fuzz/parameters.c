@@ -5,6 +5,8 @@
 #include "opal/util/packing.h"
 #include "test/fuzz/fuzz.h"
 
+#include <stdlib.h>
+
 static void check_value(enum mpitime_parameter_id id, const char *value, const char *origin)
 {
     static const struct mpitime_job job = {.id = "1", .user = "ada", .folder = "/"};
@@ -44,7 +46,12 @@ static void take_line(const char *name, const char *value, const char *origin, v
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    char *text = malloc(size + 1);
+    for (size_t i = 0; i < size; i++) {
+        text[i] = (char)(data[i] ? data[i] : ' '); /* as which a null byte is read */
+    }
     mpitime_parameter_file_read(fuzz_file("mca-params.conf", data, size), take_line,
-                                &(struct mpitime_block){(const char *)data, size});
+                                &(struct mpitime_block){text, size});
+    free(text);
     return 0;
 }

@@ -84,6 +84,7 @@ fills() {
         local spoilt=(perl -e "$way; exec @ARGV")
         run "${spoilt[@]}" mpitime -o serial.json "${SERIAL[@]}"
         has_its_answer 11
+        [[ $way != close* ]] || built_for "Open MPI" || continue # Hydra itself fails without one
         # With a status of 7, mpirun would have its own message to write.
         run -0 "${spoilt[@]}" mpitime -o outer.json mpirun -n 2 "$PROGRAMS/steady"
         [[ $output == 'the answer is 56836' ]]

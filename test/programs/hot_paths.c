@@ -32,6 +32,8 @@ int open(const char *path, int flags, ...)
 static MPI_Request request;
 static int flag;
 static double values[2];
+/* strcmp takes longer near the end of a page, so each parent has a name of its own, elsewhere. */
+static _Alignas(4096) char made_name[] = "made at run time";
 
 static void nothing(void)
 {
@@ -51,8 +53,8 @@ static void scope(void)
 
 static void named(void)
 {
-    mpitime_begin("made at run time");
-    mpitime_end("made at run time");
+    mpitime_begin(made_name);
+    mpitime_end(made_name);
 }
 
 static void test(void)
@@ -99,6 +101,7 @@ static void print(const char *name, void (*function)(void), void (*without_us)(v
     uint64_t least = UINT64_MAX;
     for (int i = 0; i < PARENTS; i++) {
         char parent[] = {(char)('a' + i), '\0'};
+        made_name[0] = parent[0];
         mpitime_begin(parent);
         uint64_t ours = count(function) - count(without_us);
         mpitime_end(parent);

@@ -250,7 +250,9 @@ void arrivals_finish(struct arrivals *arrivals, double wall)
         bool is_child = arrival->message.sender == arrivals->child;
         if (*result->job.mpi && (is_child || (job->is_launcher && !is_spawned(arrival)))) {
             double age = mpitime_clock_seconds(job->start_date, arrival->message.date);
-            mpitime_result_add_launch(result, age, wall);
+            /* Ranks that are killed may outlast their launcher by a moment. */
+            mpitime_result_add_launch(result, age,
+                                      result->job.complete ? wall : MPITIME_MAX(wall, age));
             wall_told = true;
         }
         if (!result->job.complete) {
