@@ -228,9 +228,9 @@ void mpitime_result_add_teardown_steps(struct mpitime_result *result,
         if (places[path] != MPITIME_NONE) {
             profile->regions.at[places[path]] = own->regions.at[path];
         }
-        if (name !=
-            MPITIME_NONE) { /* a total can't be had of steps that other ranks did not time */
-            profile->totals.at[name].ranks = 0;
+        /* A total can't be had of steps that other ranks did not time. */
+        if (name != MPITIME_NONE) {
+            profile->totals.at[name] = (struct mpitime_figures){0};
         }
     }
     if (places) {

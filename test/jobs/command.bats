@@ -183,7 +183,7 @@ command.connect(f"\0mpitime-{sys.argv[1]}-{os.environ['MPITIME_PRIVATE_SUPERVISO
 socket.send_fds(command, [bytes(24)], [result])
 sys.exit(4)
 END
-    job 4 mpitime /usr/bin/python3 sender.py "$(pkg-config --modversion mpitime)"
+    run -4 --separate-stderr mpitime /usr/bin/python3 sender.py "$(pkg-config --modversion mpitime)"
     says 'it is damaged'
     reports 1
 }

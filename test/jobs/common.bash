@@ -40,6 +40,8 @@ job() {
     keep_results
     run "-$1" --separate-stderr "${@:2}"
     keep_results
+    # The command checks what it is handed, and must never refuse a real result.
+    [[ $stderr != *"can't take the result"* ]]
 }
 
 # Sets aside the files that are new since the last call, before a test replaces them.
