@@ -83,6 +83,7 @@ shows() {
 }
 
 @test "the page of a count has instructions, and no seconds but the wall time" {
+    not_sanitized "valgrind can't run what they have built"
     job 0 mpitime --timer callgrind -o r.html -o r.json mpirun -n 2 "$PROGRAMS/instructions_mpi" ranks
     shows r.html 'The figures are instructions' 'Width is instructions' 'Ranks .* median max'
     [[ ! ${shown#*Call tree} =~ [0-9]\ [mµn]?s\ .*Job && $shown != *Start-up* ]]

@@ -175,6 +175,15 @@ void arrivals_receive(struct arrivals *arrivals, int listener)
     }
 }
 
+bool arrivals_are_final(const struct arrivals *arrivals)
+{
+    bool final = arrivals->first != NULL;
+    for (const struct arrival *arrival = arrivals->first; arrival; arrival = arrival->next) {
+        final &= arrival->message.stage >= MPITIME_STAGE_FINAL;
+    }
+    return final;
+}
+
 static bool is_of_same_job(const struct arrival *arrival, const struct mpitime_result *post_mortem,
                            pid_t process)
 {

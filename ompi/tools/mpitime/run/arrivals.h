@@ -20,6 +20,9 @@ void arrivals_start(struct arrivals *arrivals, struct supervision *job);
  * once; the command's own is held until its wall time is known. */
 void arrivals_receive(struct arrivals *arrivals, int listener);
 
+/* Whether there are some, and each has come to its normal end. */
+bool arrivals_are_final(const struct arrivals *arrivals);
+
 /* Takes over a result that was made of journals, and holds as of `date`. `process` is that of its
  * rank 0, or 0 if that is not known. */
 void arrivals_add_post_mortem(struct arrivals *arrivals, struct mpitime_result *result,

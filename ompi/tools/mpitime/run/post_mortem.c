@@ -61,7 +61,8 @@ void post_mortem(struct arrivals *arrivals, int wait_status)
     bool command_failed = wait_status != 0;
     struct supervision *command = arrivals->job;
     struct journal_index index = {.family = command->name};
-    struct journaled_job *jobs = gather(&index, command_failed);
+    /* A job that ended normally, with a status of its own, has nothing to be rescued. */
+    struct journaled_job *jobs = gather(&index, command_failed && !arrivals_are_final(arrivals));
     for (const struct journaled_job *job = jobs; job; job = job->next) {
         /* What a command that succeeds leaves running will report for itself. */
         if (was_collected(job) || (!command_failed && job->running == job->present)) {
