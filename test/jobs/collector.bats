@@ -58,14 +58,6 @@ load common
         length == 50000 and (map(.calls) | add) == 75000'
 }
 
-@test "past a million paths in the job, the excess is one row and no call is lost" {
-    job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/regions" many 680000
-    says 'The limit of 1000000 call paths was passed'
-    [[ $(grep -c '"path": \["(past a limit)"\]' r.json) == 1 ]]
-    grep -q '"path": \["MPI_Finalize", "teardown' r.json
-    [[ $(awk -F'"calls": ' '/"path": \["(region |\(past)/ { sum += $2 } END { print sum }' r.json) == 1360000 ]]
-}
-
 @test "a late rank shows as waiting, not as our cost; the others say once what they wait for" {
     job 0 mpitime -o r.json mpirun -n 3 "$PROGRAMS/process" be_late 14000
     holds r.json 'row(["MPI_Finalize", "waiting for other ranks"]).time | .max > 12 and .min_rank == 1'

@@ -37,12 +37,6 @@ shows() {
     visit keyboard r.html
 }
 
-@test "one slow rank in 4,096 is plain to see, and each of 100,000 regions can be reached" {
-    invent 4096 64 2731 100000 >r.json
-    mpitime report r.json -o r.html
-    visit large r.html
-}
-
 @test "names stay text on the page" {
     invent 4 2 1 0 | jq '"</script></pre></title><!--<script><img src=x><b>&amp;\"" as $markup
         | (.regions[].path[] |= . + $markup + "\u202e\n") | .ranks[].host += $markup

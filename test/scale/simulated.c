@@ -27,7 +27,7 @@ static void *count(void *block, long sign)
     return block;
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 void *__real_malloc(size_t size), *__real_calloc(size_t number, size_t size);
 void *__real_realloc(void *block, size_t size), __real_free(void *block);
 
@@ -50,7 +50,7 @@ void __wrap_free(void *block)
 {
     __real_free(count(block, -1));
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* Where they differ, each rank has its own quarter of the children. */
 static bool enters(int rank, int region, bool differing)

@@ -57,3 +57,17 @@ simulate() {
     job 125 mpitime report bad.json
     says "$(awk '/"kind": \?/ { printf "line %d, column %d", NR, index($0, "?") }' bad.json): not valid JSON"
 }
+
+@test "past a million paths in the job, the excess is one row and no call is lost" {
+    job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/regions" many 680000
+    says 'The limit of 1000000 call paths was passed'
+    [[ $(grep -c '"path": \["(past a limit)"\]' r.json) == 1 ]]
+    grep -q '"path": \["MPI_Finalize", "teardown' r.json
+    [[ $(awk -F'"calls": ' '/"path": \["(region |\(past)/ { sum += $2 } END { print sum }' r.json) == 1360000 ]]
+}
+
+@test "on the page, one slow rank in 4,096 is plain to see, and each of 100,000 regions can be reached" {
+    node "$TOP/test/page/invent.js" 4096 64 2731 100000 >r.json
+    mpitime report r.json -o r.html
+    node "$TOP/test/page/visit.js" large r.html
+}
