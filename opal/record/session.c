@@ -125,7 +125,13 @@ static int start_recording(struct mpitime_error *error)
     mpitime_threads_start(&session.warnings);
     mpitime_timeline_start(&session.warnings);
     mpitime_identity_publish(session.folder, &session.command, &session.warnings);
-    return mpitime_predict_start(timer, &session.warnings, error);
+    status = mpitime_predict_start(timer, &session.warnings, error);
+    if (status != 0) { /* or MPI's calls would be recorded without the regions around them */
+        mpitime_journal_file_remove();
+        MPITIME_POKE(mpitime_recorder.running, false);
+        mpitime_lane_detach();
+    }
+    return status;
 }
 
 static enum mpitime_state decide(void)

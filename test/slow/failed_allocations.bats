@@ -4,10 +4,10 @@ load ../jobs/common
 
 [[ -z ${ALLOCATION_TRIALS:-} ]] || unset BATS_TEST_TIMEOUT
 
-# sweep PATTERN TRIALS
+# sweep PATTERN TRIALS [FLAG...]
 sweep() {
     PROGRAMS=$PROGRAMS /usr/bin/python3 "$BATS_TEST_DIRNAME/failed_allocations.py" \
-        --only "$1" --most "${ALLOCATION_TRIALS:-$2}"
+        --only "$1" --most "${ALLOCATION_TRIALS:-$2}" "${@:3}"
 }
 
 setup_file() {
@@ -20,4 +20,8 @@ setup_file() {
 
 @test "nor an MPI job, on rank 0, on another rank or in the command" {
     sweep mpirun 150
+}
+
+@test "a rank whose virtual clock can't start records nothing, rather than calls without their regions" {
+    sweep 'virtual.*mpirun' 1000 --up-to 40
 }

@@ -214,11 +214,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="a pattern that the command line must have")
     parser.add_argument("--most", type=int, default=FOR_GOOD, help="of the trials, by chance")
+    parser.add_argument("--up-to", type=int, default=FOR_GOOD, help="the last allocation to try")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     chance = random.Random(options.seed)
     with tempfile.TemporaryDirectory() as saved, ThreadPoolExecutor(3) as pool:
         trials = plan([job for job in all_jobs(saved) if re.search(options.only, job.line)], chance)
+        trials = [trial for trial in trials if trial[2] <= options.up_to]
         chosen = chance.sample(trials, min(len(trials), options.most))
         failed, harmed = (sum(column) for column in zip(*pool.map(attempt, chosen)))
     print(f"{len(chosen)} of {len(trials)} trials: {failed} had a failure, {harmed} did harm")
