@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    ROUNDS = 41
+    ROUNDS = 101
 };
 
 struct run {

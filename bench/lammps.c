@@ -10,7 +10,7 @@
 #include <mpi.h>
 
 enum {
-    PAIRS = 201,
+    PAIRS = 2001,
     MOST_SLOTS = 256
 };
 

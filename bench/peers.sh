@@ -65,14 +65,20 @@ done
 sort -k1,2 -k3g figures.txt | awk -v names="${tools[*]}" '
     { values[$1, $2, counts[$1, $2]++] = $3 }
     function median(tool, key) { return values[tool, key, int(counts[tool, key] / 2)] }
+    function verdict(key, target,    least, most) {
+        least = values["mpitime", key, 0]
+        most = values["mpitime", key, counts["mpitime", key] - 1]
+        if (most <= target) return "met"
+        if (least > target) return "MISSED"
+        return sprintf("UNDECIDED: the passes gave %.2f to %.2f", least, most)
+    }
     function row(label, key, target,    i) {
         if (!counts["mpitime", key]) return
         printf "%-44s", label
         for (i = 1; i <= count; i++) {
             printf "%9s", counts[tools[i], key] ? sprintf("%.2f", median(tools[i], key)) : "-"
         }
-        met = median("mpitime", key) <= target
-        print target ? sprintf("  target %.3g %s", target, met ? "met" : "MISSED") : ""
+        print target ? sprintf("  target %.3g %s", target, verdict(key, target)) : ""
     }
     END {
         count = split(names, tools)
