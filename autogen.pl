@@ -60,6 +60,7 @@ my %sources;
 find({ no_chdir => 1, wanted => sub { push @{ $sources{ library_of($_) } }, $_ if /\.[ch]$/ } },
     'opal', 'ompi');
 $make .= "${_}_sources = @{[ sort @{ $sources{$_} } ]}\n" for qw(util opal entry backend command);
+$make .= join(' $(srcdir)/', 'inline_observers =', glob 'ompi/modules/*/inline.h') . "\n";
 
 my %lists = (
     MODULES     => 'opal/modules/*/module.c',

@@ -8,7 +8,8 @@ include_HEADERS += include/mpitime_mpi.h
 nobase_compat_HEADERS += ompi/util/timings.h
 lib_LTLIBRARIES += libmpitime-entry.la libmpitime-mpi.la libmpitime-compat.la
 pkgconfig_DATA += mpitime.pc
-BUILT_SOURCES += ompi/pmpi/call_list.h ompi/entry/stubs.c ompi/pmpi/wrappers.c
+BUILT_SOURCES += ompi/pmpi/call_list.h ompi/entry/stubs.c ompi/pmpi/declared.txt ompi/pmpi/wrappers.c \
+	ompi/pmpi/common_wrappers.c
 
 mpitime.pc: config/mpitime.pc.in Makefile
 	$(write_pc) $(srcdir)/config/$@.in >$@
@@ -19,9 +20,13 @@ ompi/pmpi/call_list.h: $(generator)
 	$(generate) list $(from_table)
 ompi/entry/stubs.c: $(generator)
 	$(generate) stubs $(from_table)
-ompi/pmpi/wrappers.c: $(generator) config/mpi_flags
-	$(AM_V_at)$(CC) -E $(MPI_CPPFLAGS) $(CPPFLAGS) -x c $(srcdir)/ompi/pmpi/declarations.h >$@.declared
-	$(generate) wrappers <$@.declared $(from_table) && rm $@.declared
+ompi/pmpi/declared.txt: config/mpi_flags
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+		$(CC) -E $(MPI_CPPFLAGS) $(CPPFLAGS) -x c $(srcdir)/ompi/pmpi/declarations.h >$@.new && mv $@.new $@
+ompi/pmpi/wrappers.c: $(generator) ompi/pmpi/declared.txt
+	$(generate) wrappers <ompi/pmpi/declared.txt $(from_table)
+ompi/pmpi/common_wrappers.c: $(generator) ompi/pmpi/declared.txt $(inline_observers)
+	$(generate) common $(inline_observers) <ompi/pmpi/declared.txt $(from_table)
 
 libmpitime_entry_la_SOURCES = $(entry_sources) ompi/pmpi/calls.c
 libmpitime_entry_la_CPPFLAGS = $(AM_CPPFLAGS)
@@ -52,9 +57,10 @@ install-backend:
 	mv -f '$(list_of_mpis).new' '$(list_of_mpis)'
 
 libmpitime_mpi_la_SOURCES = $(backend_sources) ompi/util/print.c ompi/util/print.h
-nodist_libmpitime_mpi_la_SOURCES = ompi/pmpi/wrappers.c
+nodist_libmpitime_mpi_la_SOURCES = ompi/pmpi/wrappers.c ompi/pmpi/common_wrappers.c
 libmpitime_mpi_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS)
-libmpitime_mpi_la_CFLAGS = $(AM_CFLAGS) -fexceptions
+# Vector instructions for pairs of counters make the wrappers longer.
+libmpitime_mpi_la_CFLAGS = $(AM_CFLAGS) -fexceptions -fno-tree-slp-vectorize
 libmpitime_mpi_la_LIBADD = libmpitime.la $(MPI_LIBS)
 libmpitime_mpi_la_LDFLAGS = $(library_flags) -no-undefined -Wl,-z,defs \
 	-Wl,--version-script=$(srcdir)/config/libmpitime-mpi.map

@@ -2,7 +2,6 @@
  * communicator is freed. */
 #include "ompi/comm/comm_info.h"
 #include "ompi/comm/bytes.h"
-#include "ompi/comm/lock.h"
 #include "ompi/comm/world.h"
 #include "opal/util/table.h"
 
@@ -17,36 +16,26 @@ static int keyval = MPI_KEYVAL_INVALID;
 static bool has_full_lists;
 static struct mpitime_map comms, windows;
 struct mpitime_comm_info *mpitime_world_info;
+struct mpitime_recent_comm mpitime_recent_comms[1 << MPITIME_RECENT_COMM_BITS];
 
-void mpitime_comm_info_release_other(struct mpitime_comm_info *info)
+void mpitime_comm_info_free(struct mpitime_comm_info *info)
 {
-    mpitime_comm_lock();
-    bool is_last = --info->holders == 0;
-    mpitime_comm_unlock();
-    if (is_last) {
-        int saved = errno;
-        if (info->group != MPI_GROUP_NULL) {
-            PMPI_Group_free(&info->group);
-        }
-        free(info->known);
-        free(info->peers.at);
-        free(info->sources.at);
-        free(info->destinations.at);
-        free(info);
-        errno = saved;
+    int saved = errno;
+    if (info->group != MPI_GROUP_NULL) {
+        PMPI_Group_free(&info->group);
     }
+    free(info->known);
+    free(info->peers.at);
+    free(info->sources.at);
+    free(info->destinations.at);
+    free(info);
+    errno = saved;
 }
 
 static struct mpitime_comm_info *find(const struct mpitime_map *map, uintptr_t handle)
 {
-    mpitime_comm_lock();
     const union mpitime_map_value *value = mpitime_map_find(map, handle);
-    struct mpitime_comm_info *info = value ? value->pointer : NULL;
-    if (info) {
-        info->holders++;
-    }
-    mpitime_comm_unlock();
-    return info;
+    return value ? value->pointer : NULL;
 }
 
 static bool add(struct mpitime_map *map, uintptr_t handle, struct mpitime_comm_info *info)
@@ -64,6 +53,7 @@ static void forget(struct mpitime_map *map, uintptr_t handle)
 {
     mpitime_comm_lock();
     struct mpitime_comm_info *info = mpitime_map_remove(map, handle).pointer;
+    memset(mpitime_recent_comms, 0, sizeof mpitime_recent_comms);
     mpitime_comm_unlock();
     mpitime_comm_info_release(info);
 }
@@ -223,9 +213,10 @@ void mpitime_comm_infos_start(bool with_full_lists)
     mpitime_world_info = make(mpitime_world);
 }
 
-struct mpitime_comm_info *mpitime_comm_info_find_other(MPI_Comm comm)
+void mpitime_comm_make_recent(MPI_Comm comm)
 {
-    return find(&comms, (uintptr_t)comm);
+    *mpitime_recent_comm_of(comm) =
+        (struct mpitime_recent_comm){comm, find(&comms, (uintptr_t)comm)};
 }
 
 struct mpitime_comm_info *mpitime_comm_info_hold(MPI_Comm comm)
@@ -266,7 +257,13 @@ void mpitime_window_info_add(MPI_Win window, MPI_Comm comm, uint64_t id)
 
 struct mpitime_comm_info *mpitime_window_info_find(MPI_Win window)
 {
-    return find(&windows, (uintptr_t)window);
+    mpitime_comm_lock();
+    struct mpitime_comm_info *info = find(&windows, (uintptr_t)window);
+    if (info) {
+        info->holders++;
+    }
+    mpitime_comm_unlock();
+    return info;
 }
 
 void mpitime_window_info_remove(MPI_Win window)

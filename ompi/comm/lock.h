@@ -18,18 +18,18 @@ extern _Thread_local volatile bool mpitime_comm_is_held __attribute__((tls_model
 
 #pragma GCC visibility pop
 
-static inline void mpitime_comm_lock(void)
+MPITIME_HOT void mpitime_comm_lock(void)
 {
     mpitime_comm_is_held = true;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    if (!mpitime_comm_is_serial) {
+    if (MPITIME_UNLIKELY(!mpitime_comm_is_serial)) {
         pthread_mutex_lock(&mpitime_comm_mutex);
     }
 }
 
-static inline void mpitime_comm_unlock(void)
+MPITIME_HOT void mpitime_comm_unlock(void)
 {
-    if (!mpitime_comm_is_serial) {
+    if (MPITIME_UNLIKELY(!mpitime_comm_is_serial)) {
         pthread_mutex_unlock(&mpitime_comm_mutex);
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -1,6 +1,7 @@
 #!/usr/bin/env perl
-# Writes C from calls.table: the list of calls, the entry library's stubs, or the wrappers. For those,
-# standard input is the preprocessed declarations.h.
+# Writes C from calls.table: the list of calls, the entry library's stubs, the wrappers, or those of
+# the common calls. For wrappers, standard input is the preprocessed declarations.h. The common calls
+# also need the inline.h of each module that has one.
 use strict;
 use warnings;
 
@@ -8,9 +9,11 @@ my %writers = (
     list     => \&write_list,
     stubs    => \&write_stubs,
     wrappers => \&write_wrappers,
+    common   => \&write_common_wrappers,
 );
-my ($part, $table) = @ARGV;
-die "usage: generate.pl list|stubs|wrappers TABLE\n" unless defined $table && $writers{$part};
+my $table = pop;
+my ($part, @inline_headers) = @ARGV;
+die "usage: generate.pl list|stubs|wrappers|common [HEADER...] TABLE\n" unless defined $part && $writers{$part};
 
 my (%type_of, %large_type_of);
 my @calls;
@@ -39,15 +42,17 @@ sub read_call_line {
     }
 }
 
+sub calls_named {
+    my ($pattern) = @_;
+    my $expression = $pattern =~ s/\*/.*/r;
+    my @matches = grep { $_->{name} =~ /^$expression$/ } @calls;
+    return @matches ? @matches : die "$table:$.: no call is named '$pattern'\n";
+}
+
 sub read_operations_line {
     my ($names, $before, $after) = split /\s*\|\s*/, shift;
     die "$table:$.: expected 'calls | what they do'\n" unless defined $before;
-    for my $pattern (split ' ', $names) {
-        my $expression = $pattern =~ s/\*/.*/r;
-        my @matches = grep { $_->{name} =~ /^$expression$/ } @calls;
-        die "$table:$.: no call is named '$pattern'\n" unless @matches;
-        @$_{qw(before after)} = ($before, $after) for @matches;
-    }
+    @$_{qw(before after)} = ($before, $after) for map { calls_named($_) } split ' ', $names;
 }
 
 sub read_table {
@@ -63,6 +68,8 @@ sub read_table {
             ($section eq 'parameters' ? \%type_of : \%large_type_of)->{$_} = $type for split ' ', $names;
         } elsif ($section eq 'operations') {
             read_operations_line($line);
+        } elsif ($section eq 'common calls') {
+            $_->{is_common} = 1 for map { calls_named($_) } split ' ', $line;
         } else {
             read_call_line($line, $section);
         }
@@ -79,12 +86,12 @@ sub has_large_form {
 
 sub add_other_forms {
     for my $call (grep { $_->{has_persistent_form} } @calls) {
-        my %form = (%$call, is_exported => 0, later => defined $call->{bytes});
+        my %form = (%$call, is_exported => 0, is_common => 0, later => defined $call->{bytes});
         $form{parameters} = [ @{ $call->{parameters} }, qw(info request) ];
         push @calls, map { { %form, name => "$_$call->{name}_init" } } '', 'X_';
     }
     $_->{row} = symbol_of($_->{name}) for @calls;
-    push @calls, map { { %$_, name => "$_->{name}_c", is_large => 1, is_exported => 0 } }
+    push @calls, map { { %$_, name => "$_->{name}_c", is_large => 1, is_exported => 0, is_common => 0 } }
       grep { has_large_form($_) } @calls;
     $_->{symbol} = symbol_of($_->{name}) for @calls;
     @calls = sort { $a->{symbol} cmp $b->{symbol} } @calls;    # for a binary search
@@ -141,42 +148,110 @@ sub write_wrapper {
 sub needs_context { return $_[0]{later} || ($_[0]{before} // '') =~ /^frees\(/ }
 sub always_tracks { return needs_context($_[0]) || ($_[0]{before} // '') =~ /^starts\(/ }
 
+sub takes { my ($call, $name) = @_; return scalar grep { $_ eq $name } @{ $call->{parameters} } }
+sub ignored_status { return $_[0]{name} =~ /(all|some)(_enqueue)?$/ ? 'MPI_STATUSES_IGNORE' : 'MPI_STATUS_IGNORE' }
+
+# All of an observed wrapper from its context on. `$caller` is that of MPITIME_CONTEXT.
+sub write_steps {
+    my ($call, $caller, $is_common, $polls) = @_;
+    my ($name, undef, $arguments) = spell($call);
+    my ($peer) = grep { takes($call, $_) } qw(peer source root);
+    printf "    MPITIME_CONTEXT($name, $caller, %s, %s);\n", always_tracks($call) ? 'true' : 'false',
+      $is_common ? 'node' : 'NULL';
+    print "    context.has_one = true;\n"       if $is_common && $name !~ /^(Sendrecv|(Wait|Test|Start).)/;
+    print "    context.requests_before = end ? end->before : NULL;\n" if $polls;
+    print "    context.comm = comm;\n"          if takes($call, 'comm');
+    print "    context.peer = $peer;\n"         if $peer;
+    print "    context.requests = request;\n"   if takes($call, 'request');
+    print "    context.is_persistent = true;\n" if takes($call, 'request') && $name =~ /_init(_c)?$/;
+    print "    $call->{before};\n"              if $call->{before};
+    printf "    status = mpitime_context_statuses(&context, status, %s);\n", ignored_status($call)
+      if takes($call, 'status');
+    print "    mpitime_context_before(&context);\n";
+    print "    int result = ", $polls ? 'end ? end->result : ' : '', "MPITIME_NEXT($name)($arguments);\n";
+    my @after = map { "        $_;\n" } $call->{bytes} ? "mpitime_context_send(&context, $call->{bytes})" : (),
+      $call->{after} || ();
+    print "    if (MPITIME_LIKELY(result == MPI_SUCCESS) && mpitime_context_after(&context, MPI_SUCCESS)) {\n",
+      @after, "        mpitime_context_finish(&context, ", $polls ? '&poll' : 'NULL', ");\n",
+      "        return MPI_SUCCESS;\n    }\n"
+      if $is_common;
+    print "    if (mpitime_context_after(&context, result)) {\n", @after, "    }\n    return result;\n}\n";
+}
+
+# That of a common call takes over from two wrappers, and sees their caller.
+sub general_function {
+    my ($name, $parameters) = spell($_[0]);
+    return qq{__attribute__((visibility("hidden"))) int\n}
+      . "mpitime_general_$name($parameters, const void *const *caller)";
+}
+
+sub open_wrapper {
+    my ($prefix, $name, $parameters) = ($_[0], spell($_[1]));
+    print "static int ${prefix}_$name($parameters)\n{\n";
+    print "    const void *caller = __builtin_return_address(0);\n";
+}
+
 sub write_observed_wrapper {
     my ($call) = @_;
-    my ($name, $parameters, $arguments) = spell($call);
-    my %has = map { $_ => 1 } @{ $call->{parameters} };
-    my ($peer) = grep { $has{$_} } qw(peer source root);
-    my $ignore = $name =~ /(all|some)(_enqueue)?$/ ? 'MPI_STATUSES_IGNORE' : 'MPI_STATUS_IGNORE';
-    print "static int observe_$name($parameters)\n{\n";
-    my $repeats = $name =~ /^(Send|Recv|Allreduce|Reduce|Bcast|Barrier)$/;
-    my $items   = $has{count} ? 'count, mpitime_repeat_type_size(type)' : '0, 1';
-    my $polls   = $name =~ /^(Test(all|any|some)?|Im?probe)$/;
-    if ($repeats) {
-        printf "    MPITIME_REPEAT($name, ($arguments), $items, %s, %s, %s);\n", $peer // 'MPI_PROC_NULL',
-          $has{tag} ? 'tag' : 0, $has{status} ? '&status' : 'NULL';
-    } elsif ($polls) {
-        printf "    MPITIME_POLL($name, ($arguments), %s, $ignore, %s);\n",
-          $has{comm} ? 'mpitime_probe_of(comm, source, tag)'
-          : 'mpitime_test_of(' . ($has{count} ? 'count' : 1) . ', request)',
-          $has{done} ? '*done == 0' : '!*flag';
-    }
-    printf "    MPITIME_CONTEXT($name, %s, %s);\n", always_tracks($call) ? 'true' : 'false',
-      $polls ? '&poll' : 'NULL';
-    print "    mpitime_repeat_offer(&context, $items);\n" if $repeats;
-    print "    context.comm = comm;\n"          if $has{comm};
-    print "    context.peer = $peer;\n"         if $peer;
-    print "    context.requests = request;\n"   if $has{request};
-    print "    context.is_persistent = true;\n" if $has{request} && $name =~ /_init(_c)?$/;
-    print "    $call->{before};\n"              if $call->{before};
-    print "    status = mpitime_context_statuses(&context, status, $ignore);\n" if $has{status};
-    print "    mpitime_context_before(&context);\n";
-    print "    int result = ", $polls ? 'poll.node ? poll.result : ' : '', "MPITIME_NEXT($name)($arguments);\n";
-    print "    if (mpitime_context_after(&context, result)) {\n";
-    print "        mpitime_context_send(&context, $call->{bytes});\n" if $call->{bytes};
-    print "        $call->{after};\n"                                 if $call->{after};
-    print "    }\n    return result;\n}\n";
+    my ($name, undef, $arguments) = spell($call);
+    print general_function($call), ";\n" if $call->{is_common};
+    open_wrapper('observe', $call);
+    print "    return mpitime_general_$name($arguments, &caller);\n}\n", general_function($call), "\n{\n"
+      if $call->{is_common};
+    write_steps($call, $call->{is_common} ? 'caller' : '&caller', 0);
     print "MPITIME_CHECK_SIGNATURE($name, observe_$name);\n"
       unless $name eq 'Pready_list';    # its list is const in some MPIs
+}
+
+sub describe_poll {
+    my ($call, $caller) = @_;
+    my $first = "MPITIME_CALL_$call->{name}, $caller, status";
+    return "mpitime_probe_of($first, comm, source, tag)" if takes($call, 'comm');
+    return "mpitime_test_of($first, " . (takes($call, 'count') ? 'count' : 1) . ', request)';
+}
+
+sub write_common_wrapper {
+    my ($call) = @_;
+    my ($name, $parameters, $arguments) = spell($call);
+    my $polls  = $name =~ /^(Test|Im?probe)/;
+    my $caller = $polls ? 'caller' : '&caller';
+    my @peers  = grep { takes($call, $_) } qw(peer source);
+    print "\n", general_function($call), ";\n";
+    if ($polls) {
+        print "static __attribute__((noinline)) int\n";
+        print "long_$name($parameters, const void *const *caller, const struct mpitime_poll_end *end)\n{\n";
+        print "    const struct mpitime_poll poll = ", describe_poll($call, $caller), ";\n";
+    } else {
+        open_wrapper('common', $call);
+    }
+
+    # The first two let the compiler know the number of operations.
+    my $decline = "{\n        return mpitime_general_$name($arguments, $caller);\n    }\n";
+    my $is_new  = $polls ? '!end && ' : '';
+    print "    if ($peers[0] == MPI_PROC_NULL) $decline" if @peers == 1;
+    print "    if (${is_new}MPITIME_PEEK(mpitime_requests.has_pairs)) $decline" if $name =~ /^(Wait|Test)$/;
+    print "    struct mpitime_node *node = ", $polls ? 'end ? end->node : ' : '';
+    print "mpitime_common_enter(MPITIME_CALL_$name);\n    if (MPITIME_UNLIKELY(!node)) $decline";
+    write_steps($call, $caller, 1, $polls);
+    return unless $polls;
+    open_wrapper('common', $call);
+    printf "    MPITIME_POLL($name, %s, %s, long_$name, $arguments);\n}\n", describe_poll($call, '&caller'),
+      takes($call, 'done') ? '*done == 0' : '!*flag';
+}
+
+sub write_inlined_observers {
+    my %calls;
+    my $slot = 0;
+    for my $path (@inline_headers) {
+        my ($header, $module) = $path =~ m{(ompi/modules/(\w+)/inline\.h)$};
+        open my $file, '<', $path or die "$path: $!\n";
+        my $text = do { local $/; <$file> };
+        print qq(#include "$header"\n);
+        $calls{$2} .= "    $1(context, $slot);\n" while $text =~ /\b(mpitime_${module}_(start|done))\(/g;
+        $slot++ if $text =~ /MPITIME_OWN/;
+    }
+    print "\nMPITIME_HOT void mpitime_observers_$_(struct mpitime_context *context)\n{\n$calls{$_}}\n"
+      for qw(start done);
 }
 
 # An MPIX_ function may change between releases, so one with other parameters is left out.
@@ -193,7 +268,7 @@ sub declared_calls {
 
 sub write_wrappers {
     my @declared = declared_calls();
-    print qq(#include "ompi/pmpi/$_.h"\n) for qw(declarations polls repeats);
+    print qq(#include "ompi/pmpi/$_.h"\n) for qw(declarations vocabulary);
     for my $call (grep { !$_->{by_hand} } @declared) {
         print "\n", $call->{name} =~ /^X_/ ? "#define PMPI_$call->{name} $call->{symbol}\n" : '';
         write_observed_wrapper($call);
@@ -209,6 +284,18 @@ sub write_wrappers {
         print qq((mpitime_function *)$observed, $always},\n);
     }
     print "};\n";
+}
+
+sub write_common_wrappers {
+    my @common = grep { $_->{is_common} } declared_calls();
+    print "#define MPITIME_COMMON_CALLS\n";
+    print qq(#include "ompi/pmpi/$_.h"\n) for qw(declarations vocabulary);
+    write_inlined_observers();
+    write_common_wrapper($_) for @common;
+    print "\nmpitime_function *mpitime_common_wrapper(enum mpitime_call call)\n{\n";
+    printf "    return !mpitime_observers_are_inlined(%d) ? NULL\n", scalar @inline_headers;
+    print "        : call == MPITIME_CALL_$_->{name} ? (mpitime_function *)common_$_->{name}\n" for @common;
+    print "        : NULL;\n}\n";
 }
 
 read_table();

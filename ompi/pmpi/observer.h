@@ -28,22 +28,21 @@ enum {
  */
 struct mpitime_site_marks {
     uint64_t *start; /* where the start of that site's latest call is noted */
-    size_t depth;
-    struct {
+    struct mpitime_site_mark {
         const uintptr_t *place;
         uintptr_t value;
-    } at[MPITIME_MOST_MARKS];
+    } at[MPITIME_MOST_MARKS + 1]; /* ended by one that never holds, and has the value 0 */
 };
 
 /* The caller must know that their places are on the stack that is in use. */
 __attribute__((no_sanitize_address)) static inline bool
 mpitime_site_marks_hold(const struct mpitime_site_marks *marks)
 {
-    size_t left = marks->depth;
-    while (left > 0 && *marks->at[left - 1].place == marks->at[left - 1].value) {
-        left--;
+    const struct mpitime_site_mark *mark = marks->at;
+#pragma GCC unroll 4
+    for (; *mark->place == mark->value; mark++) {
     }
-    return left == 0;
+    return mark->value == 0;
 }
 
 enum mpitime_poll_outcome {
@@ -51,6 +50,8 @@ enum mpitime_poll_outcome {
     MPITIME_POLL_FAILED,
     MPITIME_POLL_FOUND
 };
+
+typedef uint64_t mpitime_context_data[12];
 
 /* One MPI call. */
 struct mpitime_context {
@@ -78,41 +79,51 @@ struct mpitime_context {
     const struct mpitime_site_marks *marks; /* likewise; or null */
     uint64_t size; /* the bytes of its largest message, or of what it synchronises */
 
-    /* These are not for observers. */
-    bool is_observed, is_tracked, is_persistent, took_effect;
-    uint32_t type_size; /* 0 unless the call could be repeated */
-    int count;          /* of requests, or else of `own` */
-    MPI_Status *statuses, *many_statuses;
-    const struct mpitime_poll *shortcut;
-    struct mpitime_operation own[2]; /* it and all that follows start without a value */
-    int item_count;
-    MPI_Status few_statuses[16];
-    uint64_t observers_own[MPITIME_MOST_OBSERVERS][12];
-
     /* Known in `start`. Times are the timer's readings. */
     const void *frame; /* a place in the wrapper's */
     struct mpitime_thread_tree *thread;
     uint64_t start;
 
-    /* Known in `done`. Like calls that end before `alike_until` may be told as one. Then
-     * `start` is `end`, and `bytes` and the operation are those of each. An observer may lower that
-     * time. */
+    /* Known in `done`. Many polls that have failed may be told as one; then `start` is `end`. */
     uint64_t calls, ticks; /* the second is 0 unless it is timed */
-    uint64_t end, work;    /* of the last; and mpitime_observers_work() of its start */
-    uint64_t alike_until;
+    uint64_t end, work;    /* the second is mpitime_observers_work() of `start` */
+
+    /* These are not for observers. */
+    bool is_observed, is_tracked, is_persistent, took_effect, is_finished;
+    bool has_one; /* operation at most; set only where the compiler gains by it */
+    int count;    /* of requests, or else of `own` */
+    MPI_Status *statuses, *few_statuses, *many_statuses;
+    const MPI_Request *requests_before; /* if MPI has been called already, the handles until then */
+    struct mpitime_operation *own;
+    mpitime_context_data *observers_own; /* it starts without a value */
 };
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): a name and a type */
+/* It is written so that the compiler sees when a call has one operation of its own.
+ * NOLINTBEGIN(bugprone-macro-parentheses): a name and a type */
 #define MPITIME_EACH_OPERATION(operation, context)                                                 \
-    for (struct mpitime_operation *operation = (context)->operations; operation;                   \
-         operation = operation->next)
+    for (bool more = (context)->operations; more; more = false)                                    \
+        for (struct mpitime_operation *operation = (context)->operations; more;                    \
+             more = !(context)->has_one && (operation = operation->next))
 
 /* An observer's own data in a context or an operation. It does not compile if `type` is too large.
  */
 #define MPITIME_OWN(type, holder, slot)                                                            \
-    ((type *)(holder)->observers_own[slot] +                                                       \
+    ((type *)(void *)(holder)->observers_own[slot] +                                               \
      0 * sizeof(char[sizeof(type) <= sizeof *(holder)->observers_own ? 1 : -1]))
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The call's operations, for a function that is not inlined. A single one is copied; see steps.h.
+ */
+MPITIME_HOT const struct mpitime_operation *
+mpitime_context_copy_operations(const struct mpitime_context *context,
+                                struct mpitime_operation *copy)
+{
+    if (context->takes_requests || !context->has_one || !context->operations) {
+        return context->operations;
+    }
+    *copy = *context->own;
+    return copy;
+}
 
 /* `slot` is for MPITIME_OWN. */
 typedef void mpitime_observer_function(struct mpitime_context *context, size_t slot);
@@ -130,16 +141,26 @@ struct mpitime_observer {
      * message, so they must be quick. */
     mpitime_observer_function *start; /* as `before` */
     mpitime_observer_function *done;  /* as `leave`, once the call has been counted */
+
+    bool keeps_data; /* by MPITIME_OWN; two observers may */
+
+    /* They are mpitime_NAME_start and _done of the module's inline.h. The common calls are fastest
+     * when the modules that have one, and no others, have an observer. */
+    bool is_inlined;
 };
 
 /* Before the wrappers are bound. Null is ignored. */
 void mpitime_observers_add(const struct mpitime_observer *observer);
 bool mpitime_observers_exist(void);
 
+/* Whether there are `count`, and all are inlined. */
+bool mpitime_observers_are_inlined(size_t count);
+
 /* Before the observers' data is read. */
 void mpitime_observers_catch_up(void);
 
-/* A clock that stands still while the main thread is in MPI. `ticks` is after its latest call. */
+/* Needs the lock. A clock that stands still while the main thread is in MPI. `ticks` is after its
+ * latest call. */
 uint64_t mpitime_observers_work(uint64_t ticks);
 
 /* On once MPI is up, and off in MPI_Finalize. */

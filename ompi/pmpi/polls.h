@@ -1,4 +1,4 @@
-/* A shorter way through polls that find nothing.
+/* A shorter way through polls that find nothing, in the wrappers of the common calls.
  *
  * A poll that has failed is remembered, until any other call is made. When it comes again from the
  * same site with the same arguments, it is only clocked, and the observers are told of many at
@@ -8,86 +8,224 @@
 #ifndef MPITIME_PMPI_POLLS_H
 #define MPITIME_PMPI_POLLS_H
 
-#include "ompi/pmpi/context.h"
+#include "ompi/pmpi/quick.h"
 
-/* In the frame of a poll's wrapper. */
+enum {
+    MPITIME_POLLS_AFTER = 16,
+    MPITIME_MOST_UNTOLD = 1024 /* calls of one, which the sites of a job that dies would lack */
+};
+
+/* All but the last tell a poll from others. */
 struct mpitime_poll {
-    uint64_t form;         /* which call, whether it ignores statuses, and its count of requests */
-    uint64_t handle, whom; /* the first request; or the communicator, and the source and tag */
-    const MPI_Request *requests;
-    struct mpitime_known_poll *known; /* null unless MPI has been called the short way */
-    bool found_nothing;
+    const void *frame;
+    const MPI_Status *status; /* as the program gives it */
+    uint64_t handle;          /* the first request, or the communicator */
+    uint64_t whom;            /* the count of requests, or the source and the tag */
+    uint64_t call;
+    const MPI_Request *requests; /* null for a probe */
+};
 
-    /* Once that has found something, or given an error. */
+struct mpitime_known_poll {
+    struct mpitime_poll poll;
+    struct mpitime_node *node;
+    uint64_t calls, ticks; /* of which the observers are still to be told */
+    bool needs_statuses;
+    uint32_t first_request;
+    struct mpitime_site_marks marks;
+
+    uint32_t site;
+    enum mpitime_operation_kind kind;
+    bool has_operation;
+    uint64_t size;
+};
+
+/* One that has gone the short way, and has found something or given an error. */
+struct mpitime_poll_end {
     struct mpitime_node *node;
     const MPI_Request *before; /* the handles that the requests had */
     int result;
 };
 
-enum {
-    MPITIME_POLLS_AFTER = 16
+/* A callback or a signal handler may make a call at any time. */
+enum mpitime_polls_state {
+    MPITIME_POLLS_IDLE,
+    MPITIME_POLLS_BUSY,   /* their data must be left alone */
+    MPITIME_POLLS_CALLING /* MPI; or that was left by longjmp. The sums may be told. */
 };
 
 #pragma GCC visibility push(hidden)
 
-/* Those in a row that have failed the long way, all on one thread. */
-extern unsigned mpitime_polls_seen;
-extern struct mpitime_thread_tree *mpitime_polling_thread;
+extern struct mpitime_polls {
+    volatile enum mpitime_polls_state state;
+    unsigned seen;                      /* in a row, that have failed the long way... */
+    struct mpitime_thread_tree *thread; /* ...all on this thread */
+    struct mpitime_known_poll *latest;  /* null if it has several requests */
+    struct mpitime_buffer statuses;
 
-/* Starts the call and returns true, if it is known. */
-bool mpitime_poll_start(struct mpitime_poll *poll, MPI_Status **status);
-void mpitime_poll_resume(struct mpitime_poll *poll, int result);
-void mpitime_poll_end(const struct mpitime_poll *poll);
+    /* Of the call under way. */
+    struct mpitime_known_poll *current;
+    bool is_interrupted; /* by another call, or an exception */
+} mpitime_polls;
 
-/* After a poll that has failed the long way has been told. */
-void mpitime_polls_add(const struct mpitime_context *context);
+/* These need the state to be busy. */
+struct mpitime_known_poll *mpitime_polls_search(const struct mpitime_poll *poll);
+void mpitime_polls_learn(const struct mpitime_known_poll *known);
+void mpitime_poll_tell(struct mpitime_known_poll *known);
+void mpitime_poll_abandon(const MPI_Request *requests, bool has_returned);
+
+/* Leaves the state busy. */
+struct mpitime_poll_end mpitime_poll_resume(int result);
 
 void mpitime_polls_forget(void);
 
 #pragma GCC visibility pop
 
 /* Tells the observers of the polls so far, and forgets them. */
-static inline void mpitime_polls_settle(void)
+MPITIME_HOT void mpitime_polls_settle(void)
 {
-    if (MPITIME_UNLIKELY(mpitime_polls_seen > 0)) {
+    if (MPITIME_UNLIKELY(mpitime_polls.seen > 0)) {
         mpitime_polls_forget();
     }
 }
 
-static inline struct mpitime_poll mpitime_test_of(int count, const MPI_Request *requests)
+MPITIME_HOT void mpitime_polls_set(enum mpitime_polls_state state)
 {
-    return (struct mpitime_poll){.form = (uint64_t)(uint32_t)count << 32,
-                                 .handle = requests && count > 0 ? (uintptr_t)*requests : 0,
-                                 .requests = requests};
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    mpitime_polls.state = state;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-static inline struct mpitime_poll mpitime_probe_of(MPI_Comm comm, int source, int tag)
+MPITIME_HOT struct mpitime_poll mpitime_test_of(enum mpitime_call call, const void *frame,
+                                                const MPI_Status *status, int count,
+                                                const MPI_Request *requests)
 {
-    return (struct mpitime_poll){.handle = (uintptr_t)comm,
-                                 .whom = (uint64_t)(uint32_t)source << 32 | (uint32_t)tag};
+    bool has_any = MPITIME_LIKELY(requests && count > 0);
+    return (struct mpitime_poll){frame,           status, has_any ? (uintptr_t)*requests : 0,
+                                 (uint32_t)count, call,   has_any ? requests : NULL};
 }
 
-static inline void mpitime_poll_leave(const struct mpitime_poll *poll)
+MPITIME_HOT struct mpitime_poll mpitime_probe_of(enum mpitime_call call, const void *frame,
+                                                 const MPI_Status *status, MPI_Comm comm,
+                                                 int source, int tag)
 {
-    if (poll->known) {
-        mpitime_poll_end(poll);
+    return (struct mpitime_poll){
+        frame, status, (uintptr_t)comm, (uint64_t)(uint32_t)source << 32 | (uint32_t)tag,
+        call,  NULL};
+}
+
+/* The frame is compared first, since only then are the marks on the stack that is in use. */
+MPITIME_HOT bool mpitime_poll_is_alike(const struct mpitime_known_poll *known,
+                                       const struct mpitime_poll *poll,
+                                       const struct mpitime_thread_tree *thread)
+{
+    return known->poll.frame == poll->frame && known->poll.status == poll->status &&
+           known->poll.handle == poll->handle && known->poll.whom == poll->whom &&
+           known->poll.call == poll->call && known->node->parent == thread->stored.current &&
+           mpitime_site_marks_hold(&known->marks);
+}
+
+/* Starts the call and returns true, if it is known. */
+MPITIME_HOT bool mpitime_poll_start(struct mpitime_poll poll, MPI_Status **status)
+{
+    struct mpitime_thread_tree *thread = mpitime_own_tree;
+    if (MPITIME_UNLIKELY(mpitime_polls.seen <= MPITIME_POLLS_AFTER ||
+                         !mpitime_thread_is_hot(thread) ||
+                         mpitime_polls.state != MPITIME_POLLS_IDLE || mpitime_comm_is_held)) {
+        return false;
     }
+    mpitime_polls_set(MPITIME_POLLS_BUSY);
+    struct mpitime_known_poll *known = mpitime_polls.latest;
+    if (MPITIME_UNLIKELY(!known || !mpitime_poll_is_alike(known, &poll, thread))) {
+        struct mpitime_poll copy = poll;
+        known = mpitime_polls_search(&copy);
+        if (!known) {
+            mpitime_polls_set(MPITIME_POLLS_IDLE);
+            return false;
+        }
+    }
+    mpitime_polls.current = known;
+    *status = known->needs_statuses ? (void *)mpitime_polls.statuses.data : *status;
+    uint64_t start = mpitime_timer_read_inline();
+    bool spins = mpitime_quick_spins(thread, known->node->parent, start);
+    start = *known->marks.start = spins ? thread->polled : start;
+    MPITIME_POKE(thread->polls, spins ? thread->polls + 1 : 0);
+    mpitime_node_open(thread, (uint32_t)((char *)known->node - thread->base), start);
+    mpitime_polls_set(MPITIME_POLLS_CALLING);
+    return true;
 }
 
-/* Declares `poll`, and returns from the wrapper if it is known and `has_failed` again.
- * NOLINTBEGIN(bugprone-macro-parentheses): the arguments come in their own */
-#define MPITIME_POLL(name, arguments, described, ignore, has_failed)                               \
-    __attribute__((cleanup(mpitime_poll_leave))) struct mpitime_poll poll = described;             \
-    poll.form |= 2 * (unsigned)MPITIME_CALL_##name + (status == ignore);                           \
-    if (mpitime_polls_seen > MPITIME_POLLS_AFTER && mpitime_poll_start(&poll, &status)) {          \
-        int early = MPITIME_NEXT(name) arguments;                                                  \
-        if (early == MPI_SUCCESS && has_failed) {                                                  \
-            poll.found_nothing = true;                                                             \
-            return early;                                                                          \
-        }                                                                                          \
-        mpitime_poll_resume(&poll, early);                                                         \
+/* In the wrapper, while it goes the short way. */
+struct mpitime_open_poll {
+    enum mpitime_call call;
+    const MPI_Request *requests;
+    bool has_failed, has_ended;
+};
+
+/* One that is left by an exception counts as failed. */
+MPITIME_HOT void mpitime_poll_leave(const struct mpitime_open_poll *open)
+{
+    if (!open->has_ended) {
+        mpitime_polls_set(MPITIME_POLLS_BUSY);
+        struct mpitime_known_poll *known = mpitime_polls.current;
+        struct mpitime_node *node = known->node;
+        uint64_t ticks = mpitime_call_close(&(struct mpitime_open_call){open->call, node});
+        MPITIME_POKE(mpitime_polls.thread->polled, node->start + ticks);
+        known->ticks += ticks;
+        known->calls++;
+        if (MPITIME_UNLIKELY(mpitime_polls.is_interrupted || !open->has_failed)) {
+            mpitime_poll_abandon(open->requests, open->has_failed);
+        } else if (MPITIME_UNLIKELY(known->calls == MPITIME_MOST_UNTOLD)) {
+            mpitime_poll_tell(known);
+        }
+    }
+    mpitime_polls_set(MPITIME_POLLS_IDLE);
+}
+
+/* After a poll that has failed the long way has been told. */
+MPITIME_HOT void mpitime_polls_add(const struct mpitime_context *context,
+                                   const struct mpitime_poll *poll)
+{
+    if (mpitime_polls.state != MPITIME_POLLS_IDLE || !context->marks || !mpitime_comm_is_serial) {
+        return;
+    }
+    mpitime_polls_set(MPITIME_POLLS_BUSY);
+    mpitime_polls.thread = context->thread;
+    if (mpitime_polls.seen <= MPITIME_POLLS_AFTER) {
+        mpitime_polls.seen++;
+    } else {
+        struct mpitime_known_poll known = {*poll,
+                                           context->open.node,
+                                           .needs_statuses = context->statuses &&
+                                                             context->statuses != poll->status,
+                                           .marks = *context->marks,
+                                           .site = context->site,
+                                           .has_operation = context->operations,
+                                           .size = context->size};
+        MPITIME_EACH_OPERATION (operation, context) {
+            known.kind = mpitime_operation_is_collective(operation) ? operation->kind : known.kind;
+        }
+        mpitime_polls_learn(&known);
+    }
+    mpitime_polls_set(MPITIME_POLLS_IDLE);
+}
+
+/* The body of a poll's wrapper. `long_way` is the rest of it, and `failed` is tested after the
+ * call. NOLINTBEGIN(bugprone-macro-parentheses): the arguments come in their own */
+#define MPITIME_POLL(name, described, failed, long_way, ...)                                       \
+    const struct mpitime_poll poll = described;                                                    \
+    if (!mpitime_poll_start(poll, &status)) {                                                      \
+        return long_way(__VA_ARGS__, &caller, NULL);                                               \
     }                                                                                              \
-    (void)0
+    __attribute__((cleanup(mpitime_poll_leave))) struct mpitime_open_poll open = {                 \
+        MPITIME_CALL_##name, poll.requests, false, false};                                         \
+    int result = MPITIME_NEXT(name)(__VA_ARGS__);                                                  \
+    if (MPITIME_LIKELY(result == MPI_SUCCESS && failed)) {                                         \
+        open.has_failed = true;                                                                    \
+        return MPI_SUCCESS;                                                                        \
+    }                                                                                              \
+    open.has_ended = true;                                                                         \
+    const struct mpitime_poll_end end = mpitime_poll_resume(result);                               \
+    return long_way(__VA_ARGS__, &caller, &end)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

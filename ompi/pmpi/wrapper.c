@@ -30,7 +30,8 @@ void mpitime_wrappers_bind(mpitime_function *functions[MPITIME_CALL_COUNT])
         bool excluded = key & MPITIME_KEY_EXCLUDED;
         mpitime_bindings[call] = (struct mpitime_binding){functions[call], key, key};
         if (functions[call] && mpitime_observers_exist()) {
-            functions[call] = wrapper->observed;
+            mpitime_function *common = mpitime_common_wrapper(call);
+            functions[call] = common ? common : wrapper->observed;
         } else if (functions[call] && (wrapper->always || (key && !excluded))) {
             functions[call] = wrapper->function;
         }

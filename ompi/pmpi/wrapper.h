@@ -27,6 +27,10 @@ struct mpitime_binding {
 extern const struct mpitime_wrapper mpitime_wrappers[MPITIME_CALL_COUNT];
 extern struct mpitime_binding mpitime_bindings[MPITIME_CALL_COUNT];
 
+/* The wrapper of a common call, in place of `observed`. Null for other calls, or other observers
+ * than it has inlined. */
+mpitime_function *mpitime_common_wrapper(enum mpitime_call call);
+
 /* Puts our wrappers in front of `functions`. */
 void mpitime_wrappers_bind(mpitime_function *functions[MPITIME_CALL_COUNT]);
 
@@ -75,7 +79,8 @@ struct mpitime_open_call {
     struct mpitime_node *node; /* null if the call is not being timed */
 };
 
-MPITIME_HOT struct mpitime_node *mpitime_call_enter(enum mpitime_call call, const void *caller)
+/* Null if the call needs the slow path. */
+MPITIME_HOT struct mpitime_node *mpitime_call_enter_quickly(enum mpitime_call call)
 {
     struct mpitime_thread_tree *thread = mpitime_own_tree;
     if (mpitime_thread_is_hot(thread) && MPITIME_LIKELY(!mpitime_thread_is_in_mpi(thread))) {
@@ -84,7 +89,13 @@ MPITIME_HOT struct mpitime_node *mpitime_call_enter(enum mpitime_call call, cons
             return mpitime_thread_node(thread, offset);
         }
     }
-    return mpitime_call_enter_slowly(call, caller);
+    return NULL;
+}
+
+MPITIME_HOT struct mpitime_node *mpitime_call_enter(enum mpitime_call call, const void *caller)
+{
+    struct mpitime_node *node = mpitime_call_enter_quickly(call);
+    return MPITIME_LIKELY(node) ? node : mpitime_call_enter_slowly(call, caller);
 }
 
 MPITIME_HOT void mpitime_call_leave(const struct mpitime_open_call *open)
@@ -95,6 +106,22 @@ MPITIME_HOT void mpitime_call_leave(const struct mpitime_open_call *open)
          !mpitime_call_try_leave(thread, mpitime_bindings[open->call].key))) {
         mpitime_region_leave(mpitime_bindings[open->call].key);
     }
+}
+
+/* The same for a call that has a node of its own. Returns the ticks that it has added to that. */
+MPITIME_HOT uint64_t mpitime_call_close(const struct mpitime_open_call *open)
+{
+    struct mpitime_thread_tree *thread = mpitime_own_tree;
+    struct mpitime_node *node = open->node;
+    if (mpitime_thread_is_hot(thread) &&
+        MPITIME_LIKELY(mpitime_thread_node(thread, thread->stored.current) == node)) {
+        uint64_t now = mpitime_timer_read_inline();
+        MPITIME_POKE(thread->stored.current, node->parent);
+        return mpitime_node_count(thread, node, now - node->start);
+    }
+    uint64_t before = node->total;
+    mpitime_region_leave(mpitime_bindings[open->call].key);
+    return node->total - before;
 }
 
 MPITIME_HOT void mpitime_call_sent(struct mpitime_node *node, uint64_t bytes)

@@ -10,8 +10,6 @@
 #include "opal/mca/timer/base/inline.h"
 #include "opal/record/coarse.h"
 
-#define MPITIME_HOT static inline __attribute__((always_inline))
-
 /* A reader that sees a node as current sees its start. */
 MPITIME_HOT void mpitime_node_open(struct mpitime_thread_tree *thread, uint32_t offset,
                                    uint64_t now)
@@ -21,9 +19,9 @@ MPITIME_HOT void mpitime_node_open(struct mpitime_thread_tree *thread, uint32_t 
 }
 
 /* Counts a call of a node that has been taken off the stack. In that order, a reader may be one
- * call behind, but never counts one both as open and as done. */
-MPITIME_HOT void mpitime_node_count(struct mpitime_thread_tree *thread, struct mpitime_node *node,
-                                    uint64_t ticks)
+ * call behind, but never counts one both as open and as done. Returns the ticks it added. */
+MPITIME_HOT uint64_t mpitime_node_count(struct mpitime_thread_tree *thread,
+                                        struct mpitime_node *node, uint64_t ticks)
 {
     if (MPITIME_UNLIKELY(ticks > node->longest)) {
         if ((int64_t)ticks < 0) {
@@ -37,6 +35,7 @@ MPITIME_HOT void mpitime_node_count(struct mpitime_thread_tree *thread, struct m
     }
     MPITIME_PUBLISH(node->total, node->total + ticks);
     MPITIME_PUBLISH(node->calls, node->calls + 1);
+    return ticks;
 }
 
 MPITIME_HOT bool mpitime_thread_is_hot(const struct mpitime_thread_tree *thread)

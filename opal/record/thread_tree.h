@@ -68,7 +68,6 @@ struct mpitime_thread_tree {
 
     uint64_t polled; /* when its latest MPI call ended, if that was a poll that failed; or 0 */
     uint64_t polls;  /* in a row, with nothing in between */
-    bool is_spinning;
 
     uint32_t last; /* node */
     uint32_t paths;

@@ -17,6 +17,7 @@
 
 #define MPITIME_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define MPITIME_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define MPITIME_HOT static inline __attribute__((always_inline))
 #define MPITIME_PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
 #define MPITIME_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define MPITIME_MIN(a, b) ((a) < (b) ? (a) : (b))

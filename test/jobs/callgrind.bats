@@ -215,29 +215,29 @@ ranks_are_counted() {
     holds r.json '[names[] | select(startswith("region "))] | length == 5000'
 }
 
-@test "our hot paths keep to their budget of instructions" {
+# keeps_budget NAME=INSTRUCTIONS...
+keeps_budget() {
     [[ $(uname -m) == x86_64 ]] || skip 'the budget is for x86-64'
     echo tsc >clock_source
     OMPI_MCA_mpitime_enable=1 OMPI_MCA_mpitime_output=r.json job 0 mpirun -n 1 \
         valgrind --tool=callgrind --instr-atstart=no --log-file=log.%p "$PROGRAMS/hot_paths"
     holds r.json '.timer.name == "tsc"
-        and [.regions[] | select(.path[0] == "a" and .path[1]).calls] == [201, 201, 201, 201, 201]'
-    local name count
-    local -A budget=([region]=92 [scope]=92 [named]=195 [MPI_Test]=98 [MPI_Allreduce]=122)
-    ((${#lines[@]} == ${#budget[@]}))
-    while read -r name count; do
-        ((count <= budget[$name]))
-        ((count > budget[$name] / 2)) # or it has gained so much that the budget holds nothing
-    done <<<"$output"
+        and [.regions[] | select(.path[0] == "a" and .path[1]).calls] == [range(8) | 201]'
+    local budget
+    for budget; do
+        [[ $output =~ ${budget%=*}\ ([0-9]+) ]]
+        ((BASH_REMATCH[1] <= ${budget#*=}))
+        ((BASH_REMATCH[1] > ${budget#*=} / 2)) # or it has gained so much that the budget holds nothing
+    done
 }
 
-@test "with full detail, a poll that fails again takes a fraction of another call's instructions" {
-    [[ $(uname -m) == x86_64 ]] || skip 'the budget is for x86-64'
-    echo tsc >clock_source
-    OMPI_MCA_mpitime_enable=1 OMPI_MCA_mpitime_detail=full OMPI_MCA_mpitime_sample_rate=1 job 0 mpirun -n 1 \
-        valgrind --tool=callgrind --instr-atstart=no --log-file=log.%p "$PROGRAMS/hot_paths"
-    [[ $output =~ MPI_Test\ ([0-9]+) ]]
-    ((BASH_REMATCH[1] > 150 && BASH_REMATCH[1] < 450))
+@test "our hot paths keep to their budget of instructions" {
+    keeps_budget region=92 scope=92 named=195 MPI_Test=98 MPI_Allreduce=122 exchange=340
+}
+
+# In so short a job, every arrival is logged, which is a third of these figures.
+@test "so do the common calls with full detail" {
+    OMPI_MCA_mpitime_detail=full OMPI_MCA_mpitime_sample_rate=1 keeps_budget MPI_Test=360 MPI_Allreduce=1050 exchange=2750
 }
 
 @test "the work of OpenMP's workers counts for the region around their team" {

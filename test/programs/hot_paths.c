@@ -77,6 +77,22 @@ static void bare_allreduce(void)
     PMPI_Allreduce(values, values + 1, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_SELF);
 }
 
+static void exchange(void)
+{
+    MPI_Request own;
+    MPI_Irecv(values, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &own);
+    MPI_Send(values + 1, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
+    MPI_Wait(&own, MPI_STATUS_IGNORE);
+}
+
+static void bare_exchange(void)
+{
+    MPI_Request own;
+    PMPI_Irecv(values, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &own);
+    PMPI_Send(values + 1, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
+    PMPI_Wait(&own, MPI_STATUS_IGNORE);
+}
+
 /* The first call makes the node, and is not counted. */
 __attribute__((noinline)) static uint64_t count(void (*volatile function)(void))
 {
@@ -119,6 +135,7 @@ int main(int argc, char **argv)
     print("named", named, nothing);
     print("MPI_Test", test, bare_test);
     print("MPI_Allreduce", allreduce, bare_allreduce);
+    print("exchange", exchange, bare_exchange);
     MPI_Send(NULL, 0, MPI_BYTE, 0, 0, MPI_COMM_SELF);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Finalize();

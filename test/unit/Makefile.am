@@ -102,8 +102,8 @@ if WITH_MPI
 check_PROGRAMS += test/unit/mpi
 test_unit_mpi_SOURCES = $(unit_scripted) test/unit/mpi_advice.c test/unit/mpi_alignment.c \
 	test/unit/mpi_observers.c test/unit/mpi_vote.c ompi/collect/vote.c ompi/collect/wait.c \
-	ompi/comm/bytes.c ompi/comm/lock.c ompi/comm/queues.c ompi/comm/requests.c ompi/comm/world.c ompi/modules/startup/advice.c \
-	ompi/pmpi/context.c ompi/pmpi/operations.c ompi/pmpi/polls.c ompi/pmpi/quick.c ompi/pmpi/repeats.c
+	ompi/comm/bytes.c ompi/comm/lock.c ompi/comm/requests.c ompi/comm/world.c ompi/modules/startup/advice.c \
+	ompi/pmpi/observers.c ompi/pmpi/operations.c ompi/pmpi/polls.c
 nodist_test_unit_mpi_SOURCES = ompi/pmpi/wrappers.c
 test_unit_mpi_CPPFLAGS = $(unit_cppflags) $(MPI_CPPFLAGS)
 # The table of wrappers also names those that are written by hand, which are not tested here.

@@ -11,6 +11,7 @@
 struct mpitime_binding mpitime_bindings[MPITIME_CALL_COUNT];
 _Thread_local const void *mpitime_counted_caller;
 struct mpitime_comm_info *mpitime_world_info;
+struct mpitime_recent_comm mpitime_recent_comms[1 << MPITIME_RECENT_COMM_BITS];
 static struct mpitime_node counted;
 static struct mpitime_comm_info world;
 
@@ -25,9 +26,9 @@ void mpitime_comm_infos_start(bool with_full_lists)
     (void)with_full_lists;
 }
 
-struct mpitime_comm_info *mpitime_comm_info_find_other(MPI_Comm comm)
+void mpitime_comm_make_recent(MPI_Comm comm)
 {
-    return mpitime_comm_info_hold(comm);
+    *mpitime_recent_comm_of(comm) = (struct mpitime_recent_comm){comm, &world};
 }
 
 int mpitime_comm_look_up(struct mpitime_comm_info *info, int peer)
@@ -59,9 +60,9 @@ struct mpitime_comm_info *mpitime_comm_info_hold(MPI_Comm comm)
     return &world;
 }
 
-void mpitime_comm_info_release_other(struct mpitime_comm_info *info)
+void mpitime_comm_info_free(struct mpitime_comm_info *info)
 {
-    info->holders--;
+    (void)info;
 }
 
 /* The made-up MPI. */
@@ -153,7 +154,8 @@ static void start(int observers)
     mpitime_bindings[MPITIME_CALL_Start].next = (mpitime_function *)start_request;
     mpitime_bindings[MPITIME_CALL_Request_free].next = (mpitime_function *)free_request;
     while (observers-- > 0) {
-        mpitime_observers_add(&(struct mpitime_observer){.before = mark, .leave = list_ended});
+        mpitime_observers_add(
+            &(struct mpitime_observer){.before = mark, .leave = list_ended, .keeps_data = true});
     }
     mpitime_observers_switch(true);
 }

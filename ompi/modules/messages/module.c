@@ -1,10 +1,10 @@
-/* Counts messages by their size and their peer. */
+/* Keeps a rank's peers, and adds its messages to a result. */
 #include "ompi/pmpi/module.h"
 #include "ompi/collect/by_key.h"
 #include "ompi/comm/bytes.h"
 #include "ompi/comm/collectives.h"
 #include "ompi/comm/world.h"
-#include "opal/modules/messages/section.h"
+#include "ompi/modules/messages/inline.h"
 #include "opal/util/warnings.h"
 
 #include <stdlib.h>
@@ -13,17 +13,15 @@ enum {
     MOST_PEERS = 4096 /* of a rank */
 };
 
+struct mpitime_own_messages mpitime_own_messages;
+
 static struct {
     bool is_on;
-    struct {
-        uint64_t count, bytes, ticks;
-    } sizes[MPITIME_TRAFFIC_KINDS][MPITIME_SIZE_CLASSES];
     struct mpitime_table table;
     struct mpitime_pair *pairs; /* with -1 for this rank */
-    struct mpitime_pair *latest;
 } seen;
 
-__attribute__((noinline)) static struct mpitime_pair *find_pair(int from, int to)
+struct mpitime_pair *mpitime_messages_find_pair(int from, int to)
 {
     uint32_t hash = mpitime_hash_word((uint64_t)(uint32_t)from << 32 | (uint32_t)to);
     for (uint32_t probe = 0, number;
@@ -39,61 +37,18 @@ __attribute__((noinline)) static struct mpitime_pair *find_pair(int from, int to
     if (!pairs) {
         return NULL;
     }
+    if (pairs != seen.pairs) {
+        memset(mpitime_own_messages.recent, 0, sizeof mpitime_own_messages.recent);
+    }
     seen.pairs = pairs;
     pairs[seen.table.count - 1] = (struct mpitime_pair){.from = from, .to = to};
     return &pairs[seen.table.count - 1];
 }
 
-static void count_pair(int from, int to, uint64_t calls, uint64_t bytes)
-{
-    if (!seen.latest || seen.latest->from != from || seen.latest->to != to) {
-        seen.latest = find_pair(from, to);
-    }
-    if (seen.latest) {
-        seen.latest->count += calls;
-        seen.latest->bytes += bytes;
-    }
-}
-
-static void count(const struct mpitime_operation *operation, uint64_t calls)
-{
-    bool is_get = operation->kind == MPITIME_OPERATION_GET;
-    bool is_collective = mpitime_operation_is_collective(operation);
-    if (!is_collective && !is_get && operation->kind != MPITIME_OPERATION_SEND &&
-        operation->kind != MPITIME_OPERATION_PUT) {
-        return;
-    }
-    uint64_t bytes = calls * (is_get ? operation->block : operation->bytes);
-    unsigned size = mpitime_size_class(operation->block);
-    seen.sizes[is_collective][size].count += calls;
-    seen.sizes[is_collective][size].bytes += bytes;
-    if (operation->world_peer != MPI_UNDEFINED) {
-        count_pair(is_get ? operation->world_peer : -1, is_get ? -1 : operation->world_peer, calls,
-                   bytes);
-    }
-}
-
-/* A call's time goes to the largest message that it sends or completes. */
-static void done(struct mpitime_context *context, size_t slot)
-{
-    (void)slot;
-    if (!context->open.node || (!context->operations && !context->window)) {
-        return;
-    }
-    bool is_collective = false;
-    MPITIME_EACH_OPERATION (operation, context) {
-        is_collective |= mpitime_operation_is_collective(operation) && !context->window;
-        if (operation->is_new &&
-            (!context->window || !mpitime_operation_is_collective(operation))) {
-            count(operation, context->calls);
-        }
-    }
-    seen.sizes[is_collective][mpitime_size_class(context->size)].ticks += context->ticks;
-}
-
 static const struct mpitime_observer *attach(void)
 {
-    static const struct mpitime_observer observer = {.done = done};
+    static const struct mpitime_observer observer = {.done = mpitime_messages_done,
+                                                     .is_inlined = true};
     seen.is_on = mpitime_detail_is_full();
     return seen.is_on ? &observer : NULL;
 }
@@ -105,8 +60,9 @@ static void take(struct mpitime_messages *messages, int rank)
     for (size_t kind = 0; kind < MPITIME_TRAFFIC_KINDS; kind++) {
         for (size_t size = 0; size < MPITIME_SIZE_CLASSES; size++) {
             messages->totals.sizes[kind][size] = (struct mpitime_size_class){
-                seen.sizes[kind][size].count, seen.sizes[kind][size].bytes,
-                (double)seen.sizes[kind][size].ticks / rate};
+                mpitime_own_messages.sizes[kind][size].count,
+                mpitime_own_messages.sizes[kind][size].bytes,
+                (double)mpitime_own_messages.sizes[kind][size].ticks / rate};
         }
     }
     for (uint32_t i = 0; i < seen.table.count; i++) {

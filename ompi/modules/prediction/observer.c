@@ -165,4 +165,4 @@ static void leave(struct mpitime_context *context, size_t slot)
 }
 
 const struct mpitime_observer mpitime_prediction_observer = {
-    .enter = enter, .before = before, .after = after, .leave = leave};
+    .keeps_data = true, .enter = enter, .before = before, .after = after, .leave = leave};

@@ -1,6 +1,6 @@
 /* Sends timestamps, and keeps those that have come until they are asked for. */
 #include "ompi/modules/prediction/timestamps.h"
-#include "ompi/comm/queues.h"
+#include "ompi/modules/prediction/queues.h"
 #include "ompi/modules/prediction/ranks.h"
 #include "opal/modules/prediction/sites.h"
 #include "opal/runtime/session.h"

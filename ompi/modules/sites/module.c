@@ -1,89 +1,26 @@
-/* Counts each MPI call for its call site, and notes for whom it may have to wait. */
+/* Keeps the call sites in the journal, and adds them to a result. */
 #include "ompi/pmpi/module.h"
 #include "ompi/modules/functions/names.h"
-#include "ompi/modules/sites/sites.h"
-#include "ompi/modules/sites/stacks.h"
+#include "ompi/modules/sites/inline.h"
 #include "opal/journal/snapshot.h"
 #include "opal/util/warnings.h"
 
-static struct mpitime_sites_block *block;
+struct mpitime_sites_block *mpitime_own_sites;
 static uint32_t paths[MPITIME_MOST_SITES]; /* in the section of the latest collection */
 static size_t path_count;
 
-const struct mpitime_sites_block *mpitime_own_sites(void)
-{
-    return block;
-}
-
-static void add_peer(struct mpitime_site_record *site, int peer)
-{
-    for (uint32_t i = 0; i < MPITIME_MIN(site->peer_count, (uint32_t)MPITIME_SITE_PEERS); i++) {
-        if (site->peers[i] == peer) {
-            return;
-        }
-    }
-    if (site->peer_count < MPITIME_SITE_PEERS) {
-        site->peers[site->peer_count] = peer;
-    }
-    site->peer_count++;
-}
-
-static void note_peers(struct mpitime_site_record *site, const struct mpitime_context *context)
-{
-    site->peer_count = 0;
-    site->awaits = MPITIME_AWAITS_UNKNOWN;
-    MPITIME_EACH_OPERATION (operation, context) {
-        if (!operation->comm || !mpitime_operation_is_active(operation)) {
-            continue;
-        }
-        if (mpitime_operation_is_collective(operation)) {
-            site->awaits = operation->comm->is_whole_job && !context->takes_requests
-                               ? MPITIME_AWAITS_JOB
-                               : MPITIME_AWAITS_GROUP;
-        } else if (operation->world_peer != MPI_UNDEFINED) {
-            add_peer(site, operation->world_peer);
-        } else if (operation->peer == MPI_ANY_SOURCE) {
-            site->awaits = MPITIME_AWAITS_ANY;
-        }
-    }
-}
-
-static void start(struct mpitime_context *context, size_t slot)
-{
-    (void)slot;
-    if (context->is_timed) {
-        context->site = mpitime_site_find(block, context);
-        block->at[context->site].start = context->start;
-        note_peers(&block->at[context->site], context);
-    }
-    const struct mpitime_operation *first = context->operations;
-    if (first && !context->takes_requests && mpitime_operation_is_collective(first)) {
-        block->collectives += first->comm && first->comm->is_whole_job;
-    }
-}
-
-static void done(struct mpitime_context *context, size_t slot)
-{
-    (void)slot;
-    if (context->is_timed) {
-        struct mpitime_site_record *site = &block->at[context->site];
-        site->calls += context->calls;
-        site->ticks += context->ticks;
-        site->bytes += context->calls * context->bytes;
-    }
-}
-
 static const struct mpitime_observer *attach(void)
 {
-    static const struct mpitime_observer observer = {.start = start, .done = done};
+    static const struct mpitime_observer observer = {
+        .start = mpitime_sites_start, .done = mpitime_sites_done, .is_inlined = true};
     if (mpitime_detail_is_full() && mpitime_recorder_lock()) {
-        block = mpitime_journal_add_block(MPITIME_SITES_TAG, sizeof *block);
+        mpitime_own_sites = mpitime_journal_add_block(MPITIME_SITES_TAG, sizeof *mpitime_own_sites);
         mpitime_recorder_unlock();
     }
-    if (block) {
-        block->count = 1;
+    if (mpitime_own_sites) {
+        mpitime_own_sites->count = 1;
     }
-    return block ? &observer : NULL;
+    return mpitime_own_sites ? &observer : NULL;
 }
 
 static void before_collection(MPI_Comm comm, struct mpitime_result *result,
@@ -91,15 +28,15 @@ static void before_collection(MPI_Comm comm, struct mpitime_result *result,
 {
     (void)comm;
     path_count = 0;
-    if (!block || !*own->timer || !mpitime_recorder_lock()) {
+    if (!mpitime_own_sites || !*own->timer || !mpitime_recorder_lock()) {
         return;
     }
     struct mpitime_snapshot snapshot = {
         .journal = mpitime_recorder_journal(), .rank = own->rank, .rate = mpitime_recorder_rate()};
     mpitime_comm_lock();
-    int status = mpitime_sites_build(&snapshot, block, mpitime_collected_names(), paths,
+    int status = mpitime_sites_build(&snapshot, mpitime_own_sites, mpitime_collected_names(), paths,
                                      &result->sections[MPITIME_SECTION_sites]);
-    path_count = status == 0 ? block->count : 0;
+    path_count = status == 0 ? mpitime_own_sites->count : 0;
     mpitime_comm_unlock();
     mpitime_recorder_unlock();
     if (status != 0) {

@@ -5,7 +5,7 @@
 #include "opal/modules/sites/section.h"
 
 /* Null if call sites are not measured. */
-const struct mpitime_sites_block *mpitime_own_sites(void);
+extern struct mpitime_sites_block *mpitime_own_sites __attribute__((visibility("hidden")));
 
 /* In a collection: adds to the waiting of one of this rank's sites. */
 void mpitime_site_add_wait(struct mpitime_result *result, uint32_t site, double seconds);

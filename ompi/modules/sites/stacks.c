@@ -5,6 +5,7 @@
  * call's node outwards.
  */
 #include "ompi/modules/sites/stacks.h"
+#include "ompi/modules/sites/sites.h"
 #include "opal/modules/functions/store.h"
 
 #include <unwind.h>
@@ -12,7 +13,6 @@
 enum {
     MOST_STEPS = 16384,
     ROOTS = 256,
-    RECENT_BITS = 8,
     MOST_GAPS = 4,     /* a function whose frame has more sizes than these ends its chains */
     WALK_NEEDS = 16384 /* bytes of stack */
 };
@@ -37,19 +37,8 @@ static struct {
     bool is_full;
 } steps;
 
-/* Of this thread's own stack. A fiber's is elsewhere, and we don't know its size. */
-static _Thread_local struct {
-    const uintptr_t *bottom, *top;
-    bool is_known;
-} stack __attribute__((tls_model("initial-exec")));
-
-/* The chains that were found last, by their node and the place of the wrapper's frame. */
-static struct recent {
-    const struct mpitime_node *node;
-    const void *frame;
-    uint32_t site;
-    struct mpitime_site_marks marks;
-} recents[1 << RECENT_BITS];
+_Thread_local struct mpitime_stack_bounds mpitime_own_stack;
+struct mpitime_recent_site mpitime_recent_sites[1 << MPITIME_RECENT_SITE_BITS];
 _Static_assert((int)MPITIME_SITE_DEPTH <= MPITIME_MOST_MARKS, "a mark for each caller");
 
 struct chain {
@@ -89,8 +78,9 @@ static uint16_t add_step(uint16_t parent, int32_t gap, uintptr_t value, uintptr_
     return number;
 }
 
-static uint32_t site_of(struct mpitime_sites_block *block, uint16_t last)
+static uint32_t site_of(uint16_t last)
 {
+    struct mpitime_sites_block *block = mpitime_own_sites;
     if (last && !steps.at[last].site && block->count < MPITIME_MOST_SITES) {
         struct mpitime_site_record *site = &block->at[block->count];
         size_t depth = 0;
@@ -129,10 +119,10 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *frame, void *argum
     const uintptr_t *end = (const uintptr_t *)_Unwind_GetCFA(frame);
     uintptr_t value = _Unwind_GetIP(frame);
     if (end > chain->context) {
-        const uintptr_t *place =
-            value && end > chain->below && end <= stack.top && end - chain->below < INT32_MAX / 2
-                ? place_of(value, chain->below, end)
-                : NULL;
+        const uintptr_t *place = value && end > chain->below && end <= mpitime_own_stack.top &&
+                                         end - chain->below < INT32_MAX / 2
+                                     ? place_of(value, chain->below, end)
+                                     : NULL;
         if (!place) {
             return _URC_END_OF_STACK;
         }
@@ -149,12 +139,13 @@ static void find_stack(void)
     pthread_attr_t attributes;
     void *bottom = NULL;
     size_t size = 0;
-    stack.is_known = true;
+    mpitime_own_stack.is_known = true;
     if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
         pthread_attr_getstack(&attributes, &bottom, &size);
         pthread_attr_destroy(&attributes);
-        stack.bottom = (const uintptr_t *)bottom + WALK_NEEDS / sizeof *stack.bottom;
-        stack.top = (const uintptr_t *)bottom + size / sizeof *stack.top;
+        mpitime_own_stack.bottom =
+            (const uintptr_t *)bottom + WALK_NEEDS / sizeof *mpitime_own_stack.bottom;
+        mpitime_own_stack.top = (const uintptr_t *)bottom + size / sizeof *mpitime_own_stack.top;
     }
 }
 
@@ -175,7 +166,7 @@ static bool note_gap(struct step *step, uint16_t child)
 
 static uint16_t unwind(uint16_t root, const uintptr_t *place)
 {
-    struct chain chain = {.context = place, .below = stack.bottom};
+    struct chain chain = {.context = place, .below = mpitime_own_stack.bottom};
     _Unwind_Backtrace(note_frame, &chain);
     uint16_t number = root;
     for (size_t level = 0; level < chain.depth; level++) {
@@ -195,28 +186,29 @@ static uint16_t unwind(uint16_t root, const uintptr_t *place)
 
 static bool is_on_own_stack(const void *place)
 {
-    return (const uintptr_t *)place > stack.bottom && (const uintptr_t *)place < stack.top;
+    return (const uintptr_t *)place > mpitime_own_stack.bottom &&
+           (const uintptr_t *)place < mpitime_own_stack.top;
 }
 
 /* The rest of the room is for sites that have only the innermost caller. */
-__attribute__((noinline)) static uint32_t
-learn(struct mpitime_sites_block *block, const struct mpitime_context *context, uint16_t root)
+__attribute__((noinline)) static uint32_t learn(const void *frame, const void *caller,
+                                                uint16_t root)
 {
     int saved = errno;
-    if (!stack.is_known) {
+    if (!mpitime_own_stack.is_known) {
         find_stack();
     }
-    steps.is_full |=
-        steps.count > MOST_STEPS / 8 * 7 || block->count > (size_t)MPITIME_MOST_SITES / 8 * 7;
+    steps.is_full |= steps.count > MOST_STEPS / 8 * 7 ||
+                     mpitime_own_sites->count > (size_t)MPITIME_MOST_SITES / 8 * 7;
     uint16_t last = root;
-    if (root && is_on_own_stack(context->frame) && !steps.is_full && !steps.at[root].has_failed) {
-        last = unwind(root, context->frame);
+    if (root && is_on_own_stack(frame) && !steps.is_full && !steps.at[root].has_failed) {
+        last = unwind(root, frame);
         steps.at[root].has_failed = last == root;
     }
     if (root && last == root) {
-        last = add_step(root, INT32_MIN, (uintptr_t)context->caller, 0);
+        last = add_step(root, INT32_MIN, (uintptr_t)caller, 0);
     }
-    uint32_t site = site_of(block, last);
+    uint32_t site = site_of(last);
     errno = saved;
     return site;
 }
@@ -226,7 +218,8 @@ __attribute__((no_sanitize_address)) static uint16_t search(uint16_t number, con
     struct step *step = &steps.at[number];
     for (size_t i = 0; i < step->gap_count; i++) {
         int32_t gap = steps.at[step->examples[i]].gap;
-        uint16_t child = place + gap < stack.top ? find_step(number, gap, place[gap]) : 0;
+        uint16_t child =
+            place + gap < mpitime_own_stack.top ? find_step(number, gap, place[gap]) : 0;
         if (child) {
             return step->latest = child;
         }
@@ -234,55 +227,42 @@ __attribute__((no_sanitize_address)) static uint16_t search(uint16_t number, con
     return 0;
 }
 
-__attribute__((no_sanitize_address, noinline)) static uint32_t
-follow(struct mpitime_sites_block *block, struct mpitime_context *context, struct recent *recent)
+__attribute__((no_sanitize_address)) uint32_t
+mpitime_site_follow(const struct mpitime_node *open, const void *frame, const void *caller,
+                    struct mpitime_recent_site *recent)
 {
-    uint32_t node =
-        (uint32_t)((const char *)context->open.node - (const char *)context->thread->base);
+    recent->node = NULL;
+    uint32_t node = (uint32_t)((const char *)open - mpitime_own_tree->base);
     uint16_t *root = &steps.roots[node / MPITIME_CACHE_LINE % ROOTS];
     if (MPITIME_UNLIKELY(steps.at[*root].value != node)) {
         *root = add_step(0, 0, node, 0);
     }
-    const uintptr_t *place = context->frame;
-    const uintptr_t *top = stack.top;
+    const uintptr_t *place = frame;
+    const uintptr_t *top = mpitime_own_stack.top;
     uint16_t number = *root;
     if (MPITIME_UNLIKELY(!is_on_own_stack(place) || !steps.at[number].latest)) {
-        return learn(block, context, *root);
+        return learn(frame, caller, *root);
     }
-    recent->node = NULL;
     struct mpitime_site_marks *marks = &recent->marks;
-    marks->depth = 0;
+    struct mpitime_site_mark *mark = marks->at;
     for (uint16_t next; (next = steps.at[number].latest); number = next) {
         const uintptr_t *there = place + steps.at[next].gap;
         if (MPITIME_UNLIKELY(there >= top || *there != steps.at[next].value)) {
             next = search(number, place);
             if (!next) {
-                return learn(block, context, *root);
+                return learn(frame, caller, *root);
             }
             there = place + steps.at[next].gap;
         }
-        place = marks->at[marks->depth].place = there;
-        marks->at[marks->depth++].value = *there;
+        place = there;
+        *mark++ = (struct mpitime_site_mark){there, *there};
     }
-    recent->node = context->open.node;
-    recent->frame = context->frame;
-    recent->site = site_of(block, number);
-    marks->start = &block->at[recent->site].start;
-    context->marks = marks;
-    return recent->site;
-}
-
-uint32_t mpitime_site_find(struct mpitime_sites_block *block, struct mpitime_context *context)
-{
-    uint64_t key =
-        (uintptr_t)context->frame + (uintptr_t)context->caller + (uintptr_t)context->open.node;
-    struct recent *recent = &recents[key * MPITIME_HASH_FACTOR >> (64 - RECENT_BITS)];
-    const struct mpitime_site_marks *marks = &recent->marks;
-    if (recent->node != context->open.node || recent->frame != context->frame ||
-        !is_on_own_stack(context->frame) || marks->at[marks->depth - 1].place >= stack.top ||
-        !mpitime_site_marks_hold(marks)) {
-        return follow(block, context, recent);
-    }
-    context->marks = marks;
+    static const uintptr_t not_zero = 1;
+    *mark = (struct mpitime_site_mark){&not_zero, 0};
+    recent->outermost = place;
+    recent->node = open;
+    recent->frame = frame;
+    recent->site = site_of(number);
+    marks->start = &mpitime_own_sites->at[recent->site].start;
     return recent->site;
 }

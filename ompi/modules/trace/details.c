@@ -74,7 +74,6 @@ static void done(struct mpitime_context *context, size_t slot)
         return;
     }
     int saved = errno;
-    context->alike_until = 0;
     const struct mpitime_operation *only = context->operations;
     add(context, CALL, only ? context->size : UINT64_MAX,
         only && !only->next ? only->world_peer : MPI_UNDEFINED);
@@ -102,7 +101,7 @@ static void done(struct mpitime_context *context, size_t slot)
     errno = saved;
 }
 
-const struct mpitime_observer mpitime_trace_observer = {.done = done};
+const struct mpitime_observer mpitime_trace_observer = {.done = done, .keeps_data = true};
 
 static int by_start(const void *left, const void *right)
 {
@@ -130,7 +129,7 @@ static const char *caller_of(uint16_t site)
     if (json->length == 0 && site > 0) {
         struct mpitime_buffer callers = {0};
         struct mpitime_buffer text = {0};
-        mpitime_site_callers(mpitime_collected_names(), &mpitime_own_sites()->at[site], &callers);
+        mpitime_site_callers(mpitime_collected_names(), &mpitime_own_sites->at[site], &callers);
         mpitime_callers_print(&text, &callers, MOST_CALLERS);
         mpitime_display_json(json, mpitime_buffer_string(&text));
         mpitime_buffer_free(&callers);

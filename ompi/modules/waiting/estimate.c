@@ -25,7 +25,7 @@ static void add(struct sums *sums, double weight, struct sums more)
 
 static const struct mpitime_node *node_of(size_t class)
 {
-    const struct mpitime_sites_block *sites = mpitime_own_sites();
+    const struct mpitime_sites_block *sites = mpitime_own_sites;
     return sites && class >= 2
                ? mpitime_view_node(mpitime_recorder_journal(), sites->at[class / 2].node)
                : NULL;

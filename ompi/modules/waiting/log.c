@@ -177,11 +177,13 @@ static struct mpitime_arrival arrival_of(struct mpitime_arrival call,
     return call;
 }
 
-static void add_call(const struct mpitime_context *context, size_t slot,
-                     struct mpitime_arrival call, uint64_t start, uint64_t work)
+static void add_call(const struct mpitime_logged_call *context, struct mpitime_arrival call,
+                     uint64_t start, uint64_t work)
 {
-    MPITIME_EACH_OPERATION (operation, context) {
-        const struct mpitime_post *post = MPITIME_OWN(const struct mpitime_post, operation, slot);
+    for (const struct mpitime_operation *operation = context->operations; operation;
+         operation = operation->next) {
+        const struct mpitime_post *post =
+            MPITIME_OWN(const struct mpitime_post, operation, context->slot);
         if (is_followed(operation) && has_ended(operation) &&
             MPITIME_MIN(post->since, start) < own->window_end) {
             add_operation(arrival_of(call, post, start, work), operation, post);
@@ -189,8 +191,7 @@ static void add_call(const struct mpitime_context *context, size_t slot,
     }
 }
 
-void mpitime_log_call(const struct mpitime_context *context, size_t slot, uint16_t class,
-                      uint64_t work)
+void mpitime_log_call(const struct mpitime_logged_call *context)
 {
     if (context->end - own->anchor_ticks > ticks_of(SAFE_LENGTH) &&
         context->end > own->anchor_ticks) {
@@ -200,7 +201,7 @@ void mpitime_log_call(const struct mpitime_context *context, size_t slot, uint16
         .start = date_of(context->start),
         .end = date_of(context->end),
         .busy = seconds_of(context->start, context->end),
-        .class = class,
+        .class = context->class,
         .flags = (uint8_t)((context->is_timed ? MPITIME_ARRIVAL_TIMED : 0) |
                            (context->thread->stored.called_init ? MPITIME_ARRIVAL_MAIN : 0))};
     if (own->polls.thread == context->thread) {
@@ -212,9 +213,9 @@ void mpitime_log_call(const struct mpitime_context *context, size_t slot, uint16
         polls.side = MPITIME_SIDE_NONE;
         polls.flags |= MPITIME_ARRIVAL_POLLS | MPITIME_ARRIVAL_TIMED;
         uint64_t between = context->start - own->polls.start - own->polls.busy;
-        add_call(context, slot, polls, own->polls.start, work - between);
+        add_call(context, polls, own->polls.start, context->work - between);
     }
-    add_call(context, slot, call, context->start, work);
+    add_call(context, call, context->start, context->work);
 }
 
 void mpitime_log_start(void)
@@ -245,7 +246,7 @@ static void *copy_of(const void *array, size_t count, size_t size)
 
 int mpitime_log_copy(struct mpitime_log *log)
 {
-    const struct mpitime_sites_block *sites = mpitime_own_sites();
+    const struct mpitime_sites_block *sites = mpitime_own_sites;
     mpitime_comm_lock();
     *log = own->log;
     log->class_count = 2 * (sites ? sites->count : 1);

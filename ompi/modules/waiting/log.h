@@ -58,7 +58,7 @@ struct mpitime_arrival {
 /* Messages from one rank to another with like tags, or the collectives of some ranks. */
 struct mpitime_channel {
     uint64_t key; /* the same on all its ranks */
-    uint32_t own_key[2];
+    uint64_t own_key;
     uint32_t count; /* of operations */
     uint32_t members;
     uint64_t used, work; /* when the latest ended, in ticks; and the ticks outside MPI until then */

@@ -4,12 +4,26 @@
 
 #include "ompi/modules/waiting/log.h"
 
+enum {
+    MPITIME_RECENT_CHANNEL_BITS = 9
+};
+
 /* What is noted of an operation as it begins. Times are ticks. */
 struct mpitime_post {
-    uint32_t channel; /* its number plus one; 0 if it has none yet */
-    uint32_t number;
+    uint64_t channel; /* its number plus one; 0 if it has none yet */
+    uint64_t number;
     uint64_t since, posted;
     uint64_t work_since, work_posted; /* the ticks outside MPI until then */
+};
+
+/* What the log needs of a call's context. */
+struct mpitime_logged_call {
+    const struct mpitime_operation *operations;
+    size_t slot;
+    const struct mpitime_thread_tree *thread;
+    uint64_t start, end, work;
+    uint16_t class;
+    bool is_timed;
 };
 
 #pragma GCC visibility push(hidden)
@@ -28,6 +42,7 @@ extern struct mpitime_logging {
         uint64_t start, busy;
         uint16_t class;
     } polls; /* that have failed since the thread last completed anything */
+    uint16_t recent_channels[1 << MPITIME_RECENT_CHANNEL_BITS]; /* numbers plus one */
     struct mpitime_class_ticks classes[MPITIME_CALL_CLASSES];
 } mpitime_logging;
 
@@ -36,8 +51,7 @@ static struct mpitime_logging *const own = &mpitime_logging;
 /* Sets the anchor to now, and finds the windows around it. */
 void mpitime_log_read_date(void);
 
-void mpitime_log_call(const struct mpitime_context *context, size_t slot, uint16_t class,
-                      uint64_t work);
+void mpitime_log_call(const struct mpitime_logged_call *context);
 void mpitime_log_finalize(const struct mpitime_post *post);
 
 #pragma GCC visibility pop
@@ -47,19 +61,19 @@ static inline uint64_t mix(uint64_t one, uint64_t other)
     return mpitime_hash_mix(mpitime_hash_mix(mpitime_hash_mix(1, one), other), 0);
 }
 
-static inline bool is_counted(const struct mpitime_operation *operation)
+MPITIME_HOT bool is_counted(const struct mpitime_operation *operation)
 {
     return operation->kind == MPITIME_OPERATION_EPOCH ? operation->peer <= MPITIME_EPOCH_START
                                                       : operation->kind != MPITIME_OPERATION_PROBE;
 }
 
-static inline bool is_followed(const struct mpitime_operation *operation)
+MPITIME_HOT bool is_followed(const struct mpitime_operation *operation)
 {
     return operation->comm && operation->kind != MPITIME_OPERATION_PUT &&
            operation->kind != MPITIME_OPERATION_GET;
 }
 
-static inline bool has_ended(const struct mpitime_operation *operation)
+MPITIME_HOT bool has_ended(const struct mpitime_operation *operation)
 {
     return operation->state == MPITIME_OPERATION_DONE || operation->state == MPITIME_OPERATION_LOST;
 }

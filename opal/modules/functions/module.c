@@ -87,8 +87,9 @@ static void take_sample(struct mpitime_sampled_thread *thread, ucontext_t *conte
         kind = mpitime_key_kind(mpitime_thread_node(tree, region)->key);
     }
     uint64_t now = mpitime_recorder_read();
+    const uint64_t in_a_row = 100; /* polls, after which the thread is taken to do nothing else */
     bool is_polling =
-        tree->is_spinning && (double)(now - tree->polled) < longest_delivery * journal->rate;
+        tree->polls >= in_a_row && (double)(now - tree->polled) < longest_delivery * journal->rate;
     bool is_kept = true;
     if (kind == MPITIME_KIND_USER && !is_polling && !MPITIME_PEEK(journal->pause.paused)) {
         bool may_walk =

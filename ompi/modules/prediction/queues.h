@@ -1,6 +1,6 @@
 /* A first-in, first-out queue for each key of a map. Nothing here locks. */
-#ifndef MPITIME_COMM_QUEUES_H
-#define MPITIME_COMM_QUEUES_H
+#ifndef MPITIME_MPI_PREDICTION_QUEUES_H
+#define MPITIME_MPI_PREDICTION_QUEUES_H
 
 #include "opal/util/table.h"
 

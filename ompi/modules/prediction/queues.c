@@ -1,5 +1,5 @@
 /* Each queue is a ring. The map has its last item, which leads to the first. */
-#include "ompi/comm/queues.h"
+#include "ompi/modules/prediction/queues.h"
 
 bool mpitime_queues_push(struct mpitime_map *queues, uint64_t key, struct mpitime_item *item)
 {
