@@ -38,7 +38,8 @@ static struct {
 } steps;
 
 _Thread_local struct mpitime_stack_bounds mpitime_own_stack;
-struct mpitime_recent_site mpitime_recent_sites[1 << MPITIME_RECENT_SITE_BITS];
+struct mpitime_recent_site mpitime_recent_sites[1 << MPITIME_RECENT_SITE_BITS]
+                                               [MPITIME_RECENT_SITE_WAYS];
 _Static_assert((int)MPITIME_SITE_DEPTH <= MPITIME_MOST_MARKS, "a mark for each caller");
 
 struct chain {
@@ -227,9 +228,9 @@ __attribute__((no_sanitize_address)) static uint16_t search(uint16_t number, con
     return 0;
 }
 
-__attribute__((no_sanitize_address)) uint32_t
-mpitime_site_follow(const struct mpitime_node *open, const void *frame, const void *caller,
-                    struct mpitime_recent_site *recent)
+__attribute__((no_sanitize_address)) static uint32_t follow(const struct mpitime_node *open,
+                                                            const void *frame, const void *caller,
+                                                            struct mpitime_recent_site *recent)
 {
     recent->node = NULL;
     uint32_t node = (uint32_t)((const char *)open - mpitime_own_tree->base);
@@ -262,7 +263,23 @@ mpitime_site_follow(const struct mpitime_node *open, const void *frame, const vo
     recent->outermost = place;
     recent->node = open;
     recent->frame = frame;
-    recent->site = site_of(number);
-    marks->start = &mpitime_own_sites->at[recent->site].start;
-    return recent->site;
+    uint32_t site = site_of(number);
+    marks->start = &mpitime_own_sites->at[site].start;
+    return site;
+}
+
+const struct mpitime_recent_site *mpitime_site_follow(const struct mpitime_node *node,
+                                                      const void *frame, const void *caller,
+                                                      struct mpitime_recent_site *ways)
+{
+    static unsigned turn;
+    struct mpitime_recent_site *recent = ways;
+    while (recent < ways + MPITIME_RECENT_SITE_WAYS && recent->node) {
+        recent++;
+    }
+    if (recent == ways + MPITIME_RECENT_SITE_WAYS) {
+        recent = &ways[turn++ % MPITIME_RECENT_SITE_WAYS];
+    }
+    recent->site = follow(node, frame, caller, recent);
+    return recent;
 }
