@@ -5,6 +5,8 @@
 #include "ompi/tools/mpitime/run/program.h"
 #include "ompi/tools/mpitime/run/remote.h"
 #include "ompi/tools/mpitime/run/stall.h"
+#include "opal/mca/base/parameter.h"
+#include "opal/mca/sampler/sampler.h"
 #include "opal/util/clock.h"
 #include "opal/util/warnings.h"
 
@@ -57,6 +59,18 @@ static void wait_for_child(struct child *child, struct results *results, int lis
     }
 }
 
+/* A node's first perf event waits 10 ms for the kernel. This one does so while the launcher starts.
+ */
+static void try_sampler(void)
+{
+    struct mpitime_setting detail = mpitime_parameter_setting(MPITIME_PARAMETER_DETAIL);
+    if (detail.source == MPITIME_SOURCE_DEFAULT || strcmp(detail.value, "full") == 0) {
+        mpitime_component_select(&mpitime_sampler_framework,
+                                 mpitime_parameter_value(MPITIME_PARAMETER_SAMPLER), NULL,
+                                 &(struct mpitime_error){""});
+    }
+}
+
 int supervise(struct supervision *job)
 {
     struct results results;
@@ -68,6 +82,9 @@ int supervise(struct supervision *job)
         return status;
     }
     results.child = child.process;
+    if (job->is_launcher) {
+        try_sampler();
+    }
     struct observer observer = {.run_id = job->name, .after_look = after_look};
     struct stall stall = {
         .observer = &observer, .is_suspended = &child.is_suspended, .time_limit = job->stall};
