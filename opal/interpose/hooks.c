@@ -96,29 +96,98 @@ static void *choose_from_table(const struct mpitime_import *import, struct mpiti
     return hook->next == first ? hook->function : NULL;
 }
 
+static unsigned bit_of(const char *name)
+{
+    return *name ? (unsigned char)(37 * name[0] + name[1]) : 0;
+}
+
+static void add_to_filter(struct mpitime_hook_set *set, const char *name)
+{
+    set->filter[bit_of(name) / 64] |= UINT64_C(1) << bit_of(name) % 64;
+}
+
+static void make_filter(struct mpitime_hook_set *set)
+{
+    bool has_prefix = set->prefix && strlen(set->prefix) >= 2;
+    memset(set->filter, has_prefix || set->hooks ? 0 : UINT8_MAX, sizeof set->filter);
+    if (has_prefix) {
+        add_to_filter(set, set->prefix);
+    }
+    for (const struct mpitime_hook *hook = set->hooks; !has_prefix && hook && hook->name; hook++) {
+        add_to_filter(set, hook->name);
+    }
+}
+
+/* A large program has a hundred thousand imports, so all sets share one pass over them. */
+struct wanting {
+    const struct mpitime_hook_set *sets;
+    uint64_t filter[4];
+};
+
+static bool passes(const uint64_t *filter, unsigned bit)
+{
+    return filter[bit / 64] >> bit % 64 & 1;
+}
+
 static bool hook_import(const struct mpitime_import *import, void *context)
 {
-    const struct mpitime_hook_set *set = context;
-    void *function =
-        set->hooks ? choose_from_table(import, set->hooks) : set->choose(import, set->context);
-    if (function && mpitime_object_write(import->slot, function) != 0 && set->missed) {
-        set->missed(import->object, set->context);
+    const struct wanting *wanting = context;
+    unsigned bit = bit_of(import->name);
+    for (const struct mpitime_hook_set *set = passes(wanting->filter, bit) ? wanting->sets : NULL;
+         set; set = set->next_for_object) {
+        if (!passes(set->filter, bit) ||
+            (set->prefix && strncmp(import->name, set->prefix, strlen(set->prefix)) != 0)) {
+            continue;
+        }
+        void *function =
+            set->hooks ? choose_from_table(import, set->hooks) : set->choose(import, set->context);
+        if (function && mpitime_object_write(import->slot, function) != 0 && set->missed) {
+            set->missed(import->object, set->context);
+        }
     }
     return false;
 }
 
-static bool hook_object(const struct link_map *object, void *context)
+/* With those of a list of sets that are due; for an old object, only the new ones. */
+static void hook_object(const struct link_map *object, struct mpitime_hook_set *sets, bool is_old)
 {
-    const struct mpitime_hook_set *set = context;
-    if (set->wants ? set->wants(object, set->context) : mpitime_hooks_suit(object)) {
-        mpitime_imports_visit(object, set->prefix ? set->prefix : "", hook_import, context);
+    struct wanting wanting = {0};
+    struct mpitime_hook_set *last = NULL;
+    bool suits = mpitime_hooks_suit(object);
+    for (struct mpitime_hook_set *set = sets; set; set = set->next) {
+        if (!set->is_due || (is_old && !set->is_new) ||
+            !(set->wants ? set->wants(object, set->context) : suits)) {
+            continue;
+        }
+        for (size_t i = 0; i < MPITIME_COUNT(wanting.filter); i++) {
+            wanting.filter[i] |= set->filter[i];
+        }
+        set->next_for_object = NULL;
+        if (last) {
+            last->next_for_object = set;
+        } else {
+            wanting.sets = set;
+        }
+        last = set;
     }
+    if (last) {
+        mpitime_imports_visit(object, wanting.sets == last && last->prefix ? last->prefix : "",
+                              hook_import, &wanting);
+    }
+}
+
+static bool hook_once(const struct link_map *object, void *set)
+{
+    hook_object(object, set, false);
     return false;
 }
 
 void mpitime_hooks_apply(const struct mpitime_hook_set *set)
 {
-    mpitime_objects_visit(hook_object, (void *)set);
+    struct mpitime_hook_set alone = {set->prefix, NULL,        set->wants,   set->hooks,
+                                     set->choose, set->missed, set->context, .is_due = true};
+    make_filter(&alone);
+    mpitime_objects_visit(hook_once, &alone);
 }
 
 void mpitime_hooks_register(struct mpitime_hook_set *set)
@@ -131,10 +200,10 @@ void mpitime_hooks_register(struct mpitime_hook_set *set)
     }
 }
 
-/* One set's way through the objects. */
+/* One update's way through the objects. */
 struct pass {
-    const struct mpitime_hook_set *set;
-    bool has_library;
+    struct mpitime_hook_set *sets;
+    bool has_new_sets;
     size_t count, number;
     size_t new_count; /* the new ones are the last in the list */
 };
@@ -144,9 +213,10 @@ static int count_object(struct dl_phdr_info *info, size_t size, void *context)
     (void)size;
     struct pass *pass = context;
     struct link_map object = {.l_name = (char *)info->dlpi_name};
-    pass->has_library |=
-        !pass->set->library ||
-        mpitime_object_is_named(&object, (const char *[]){pass->set->library, NULL});
+    for (struct mpitime_hook_set *set = pass->sets; set; set = set->next) {
+        set->is_due =
+            set->is_due || mpitime_object_is_named(&object, (const char *[]){set->library, NULL});
+    }
     pass->count++;
     return false;
 }
@@ -155,44 +225,48 @@ static int hook_if_new(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
     struct pass *pass = context;
-    if (pass->count - pass->number++ > pass->new_count) {
+    bool is_old = pass->count - pass->number++ > pass->new_count;
+    if (is_old && !pass->has_new_sets) {
         return false;
     }
     struct link_map object = mpitime_object_from(info);
     if (!mpitime_hooks_suit(&object)) {
         return false;
     }
-    if (*object.l_name && !mpitime_object_is_sealed(info)) {
+    if (*object.l_name && (!is_old || registry.retries > MOST_RETRIES) &&
+        !mpitime_object_is_sealed(info)) {
         registry.left_some = true;
-        return false;
+    } else {
+        hook_object(&object, pass->sets, is_old);
     }
-    return hook_object(&object, (void *)pass->set);
+    return false;
 }
 
 /* All is done within the visit of the first object, since until that ends none can come or go. */
 static int update(struct dl_phdr_info *first, size_t size, void *unused)
 {
     (void)size, (void)unused;
-    const struct mpitime_hook_set *sets = MPITIME_ACQUIRE(registry.first);
+    struct pass pass = {.sets = MPITIME_ACQUIRE(registry.first)};
     bool retry = registry.left_some && registry.retries++ < MOST_RETRIES;
-    const struct mpitime_hook_set *applied = registry.applied;
-    size_t new_count = retry ? SIZE_MAX : first->dlpi_adds - registry.loads;
-    if ((new_count == 0 && applied == sets) || registry.busy) {
+    pass.new_count = retry ? SIZE_MAX : first->dlpi_adds - registry.loads;
+    pass.has_new_sets = pass.sets != registry.applied;
+    if ((pass.new_count == 0 && !pass.has_new_sets) || registry.busy) {
         return true;
     }
     registry.busy = true;
     registry.loads = first->dlpi_adds;
-    registry.applied = sets;
     registry.left_some = false;
     bool is_new = true; /* the sets before `applied` have yet to see any object */
-    for (const struct mpitime_hook_set *set = sets; set; set = set->next) {
-        is_new &= set != applied;
-        struct pass pass = {set, .new_count = is_new ? SIZE_MAX : new_count};
-        dl_iterate_phdr(count_object, &pass);
-        if (pass.has_library) {
-            dl_iterate_phdr(hook_if_new, &pass);
+    for (struct mpitime_hook_set *set = pass.sets; set; set = set->next) {
+        set->is_new = is_new &= set != registry.applied;
+        set->is_due = !set->library;
+        if (is_new) {
+            make_filter(set);
         }
     }
+    registry.applied = pass.sets;
+    dl_iterate_phdr(count_object, &pass);
+    dl_iterate_phdr(hook_if_new, &pass);
     registry.busy = false;
     return true;
 }

@@ -29,8 +29,10 @@ struct mpitime_hook_set {
     void (*missed)(const struct link_map *object, void *context); /* a slot could not be written */
     void *context;
 
-    struct mpitime_hook_set *next; /* the registry's own */
-    bool is_registered;
+    /* The registry's own. */
+    struct mpitime_hook_set *next, *next_for_object;
+    uint64_t filter[4]; /* a bit for the beginning of each name that it may want */
+    bool is_registered, is_due, is_new;
 };
 
 /* Applies a set once, to the objects that are loaded now. */

@@ -60,6 +60,8 @@ static bool has_unseen_calls(const struct link_map *object, void *ours)
 
 bool mpitime_openmp_is_partly_unseen(void)
 {
-    struct link_map *ours = mpitime_object_at(has_unseen_calls);
+    bool has_runtime =
+        mpitime_first_definition("GOMP_barrier") || mpitime_first_definition("__kmpc_barrier");
+    struct link_map *ours = has_runtime ? mpitime_object_at(has_unseen_calls) : NULL;
     return ours && mpitime_objects_visit(has_unseen_calls, ours);
 }
