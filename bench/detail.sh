@@ -34,7 +34,8 @@ row "error against LAMMPS's Pair, %" "$(error PairLJCut::compute "$(awk '$1 == "
 row "error against LAMMPS's Neigh, %" "$(error Neighbor::build "$(awk '$1 == "Neigh" { print $5 }' detail.txt)")" 5
 row "the end of that job, ms" "$(jq '.job.overhead.report * 1000' detail.json)"
 
-row "added to the steps of LAMMPS, %" "$(mpitime -q mpirun -n 2 ./bench-lammps samples | cut -d' ' -f2)" 0.7
+row "added to the steps of LAMMPS, %" "$(mpitime -q mpirun -n 2 ./bench-lammps 12 | cut -d' ' -f2)" 0.7
+row "the same at the rate of its first 10 s, %" "$(mpitime -q --sample-rate 199 mpirun -n 2 ./bench-lammps 0 | cut -d' ' -f2)"
 
 if [[ -n ${OPENFOAM_CASE:-} ]]; then
     mpitime -q -o detail.json mpirun -n 2 icoFoam -parallel -case "$OPENFOAM_CASE" >/dev/null

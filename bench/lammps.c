@@ -3,7 +3,8 @@
  * Whole runs differ by several percent. So one run goes in short blocks, and LAMMPS's calls are led
  * past the profiler in every other one. It needs Debian's liblammps, or one of that name.
  *
- * With an argument, the blocks are long enough for many samples, and every other one gets none.
+ * With an argument, it first runs for so many seconds. The blocks are then long enough for many
+ * samples, and every other one gets none.
  */
 #include "bench/bench.h"
 #include "opal/interpose/imports.h"
@@ -97,6 +98,10 @@ int main(int argc, char **argv)
 
     double ratios[PAIRS];
     has_samples = argc > 1;
+    for (double seconds = 0; has_samples && seconds < strtod(argv[1], NULL);) {
+        seconds += time_block();
+        PMPI_Bcast(&seconds, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    }
     int pairs = (has_samples ? LONG_PAIRS : PAIRS) / (bench_is_quick() ? 5 : 1);
     for (int pair = 0; pair < pairs; pair++) { /* each comes first in turn */
         double first = time_block();

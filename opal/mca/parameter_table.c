@@ -81,7 +81,7 @@ const struct mpitime_parameter mpitime_parameters[MPITIME_PARAMETER_COUNT] = {
             .least = "1",
             .most = "10000",
             .fallback = "199", /* a prime, so that few programs keep in step with it */
-            .help = "samples a second on each thread",
+            .help = "samples a second on each thread; unless it is set, a quarter after 10 s",
             .flag = {.name = "sample-rate", .argument = "N"},
         },
     [MPITIME_PARAMETER_COUNTERS] =

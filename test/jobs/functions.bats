@@ -210,6 +210,11 @@ END
     says perf
 }
 
+@test "a rate that is given does not fall" {
+    job 0 "${FULL[@]}" mpirun -n 1 "$PROGRAMS/hot" halves 0.7
+    sampled '.sampling.rate == 2000 and (function("folded_in").self.mean | near(0.7; 0.15))'
+}
+
 @test "full detail is the command's default, which a parameter file overrides, and not a parameter's" {
     job 0 mpitime -o r.json mpirun -n 1 "$PROGRAMS/hot" short
     sampled '.sampling.rate == 199'

@@ -155,6 +155,9 @@ int main(int argc, char **argv)
         MPI_Pcontrol(0);
         FOR(0.1, heavy(STEPS / 10))
         MPI_Pcontrol(1);
+    } else if (strcmp(name, "halves") == 0) {
+        FOR(strtod(argv[2], NULL), heavy(STEPS))
+        FOR(strtod(argv[2], NULL), host(STEPS))
     } else if (strcmp(name, "mix") == 0) {
         mix(argc > 2 ? strtol(argv[2], NULL, 10) : ROUNDS);
     } else {

@@ -95,11 +95,11 @@ static void add_samples(struct mpitime_suspects *suspects, const struct mpitime_
                         double intervals)
 {
     const struct mpitime_names *names = mpitime_collected_names();
-    if (names && arrival->frame > 0 && arrival->frame < names->samples->frame_count) {
-        mpitime_suspects_add_turn(suspects, names->stacks[arrival->frame],
-                                  intervals * arrival->samples * (double)names->samples->period_ns /
-                                      1e9,
-                                  arrival->samples);
+    if (names && arrival->picked.frame > 0 && arrival->picked.frame < names->samples->frame_count) {
+        mpitime_suspects_add_turn(suspects, names->stacks[arrival->picked.frame],
+                                  intervals * arrival->picked.periods *
+                                      (double)names->samples->period_ns / 1e9,
+                                  arrival->picked.samples);
     }
 }
 

@@ -3,7 +3,6 @@
 #include "ompi/comm/world.h"
 #include "ompi/modules/sites/sites.h"
 #include "ompi/modules/waiting/logging.h"
-#include "opal/modules/functions/module.h"
 #include "opal/util/clock.h"
 
 #include <stdlib.h>
@@ -172,7 +171,7 @@ static struct mpitime_arrival arrival_of(struct mpitime_arrival call,
     call.overlap = seconds_of(post->work_posted, work);
     call.channel = (uint16_t)post->channel;
     if (call.flags & MPITIME_ARRIVAL_MAIN) {
-        call.frame = mpitime_sampling_pick(post->since, start, &call.samples);
+        call.picked = mpitime_sampling_pick(post->since, start);
     }
     return call;
 }

@@ -8,6 +8,7 @@
 #define MPITIME_MPI_WAITING_LOG_H
 
 #include "ompi/pmpi/observer.h"
+#include "opal/modules/functions/module.h"
 #include "opal/modules/sites/blocks.h"
 #include "opal/modules/waiting/section.h"
 
@@ -51,7 +52,7 @@ struct mpitime_arrival {
 
     uint16_t channel; /* its number plus one, or 0 */
     uint16_t class;
-    uint16_t frame, samples; /* one of the function samples since the previous operation */
+    struct mpitime_picked picked; /* of the function samples since the previous operation */
     uint8_t side, flags;
 };
 

@@ -40,7 +40,9 @@ struct mpitime_samples {
     uint64_t is_complete;    /* 1 once the samples are known to account for the CPU time */
     uint32_t frame_count;    /* the first frame is not used */
     uint32_t object_count;
-    uint64_t latest_ticks, latest_frame;    /* the last sample of the thread that called MPI_Init */
+    uint64_t latest_ticks; /* of the last sample of the thread that called MPI_Init */
+    uint32_t latest_frame;
+    uint32_t stride; /* the periods between a thread's samples once it has slowed down; else 0 */
     uint16_t objects[MPITIME_MOST_OBJECTS]; /* offsets in `texts` */
     char texts[32768]; /* for each object: its id as in source.h, a blank and its path */
     struct mpitime_frame frames[MPITIME_MOST_FRAMES];

@@ -312,6 +312,22 @@ static int prepare(struct builder *builder, uint32_t frame_count)
     return has_memory ? 0 : ENOMEM;
 }
 
+/* The constant rate whose errors would be the same. A sample that stands for `stride` periods adds
+ * the square of that to the variance. */
+static double rate_of(const struct mpitime_samples *samples)
+{
+    double periods = 0;
+    double count = 0;
+    for (uint32_t number = 1; number < samples->frame_count; number++) {
+        periods += (double)samples->frames[number].periods;
+        count += samples->frames[number].samples;
+    }
+    double stride = MPITIME_MAX(samples->stride, 1);
+    double mean_stride = periods > count ? stride + 1 - stride * count / periods : 1;
+    double period_ns = MPITIME_MIN(mean_stride, stride) * (double)samples->period_ns;
+    return (double)(uint64_t)(1e12 / period_ns + 0.5) / 1000;
+}
+
 int mpitime_functions_build(mpitime_view journal, struct mpitime_names *names,
                             const struct mpitime_rank *rank, struct mpitime_buffer *data,
                             struct mpitime_buffer *warnings)
@@ -330,7 +346,7 @@ int mpitime_functions_build(mpitime_view journal, struct mpitime_names *names,
     if (status == 0) {
         struct mpitime_sampling *sampling = &builder.all->sampling;
         MPITIME_COPY_TEXT(sampling->sampler, samples->sampler);
-        sampling->rate = (double)(uint64_t)(1e12 / (double)samples->period_ns + 0.5) / 1000;
+        sampling->rate = rate_of(samples);
         sampling->ranks = 1;
         sampling->complete_ranks = samples->is_complete == 1;
         sampling->first_rank = rank->rank;

@@ -29,19 +29,24 @@ static const double least_coverage = 0.8, least_cpu_seconds = 0.5;
 static const double longest_delivery = 100e-6;
 
 enum {
-    MOST_RECENT = 1024
+    MOST_RECENT = 1024,
+
+    /* By default, a thread's samples get rarer once there are enough, since each costs up to 40 us.
+     */
+    ENOUGH_PERIODS = 2000,
+    LATER_STRIDE = 4
 };
 
 static struct {
     struct {
         uint64_t ticks;
-        uint16_t frame;
+        uint16_t frame, periods;
     } at[MOST_RECENT];
     uint64_t count;
 } recent;
 
 static struct {
-    bool is_prepared, has_store, is_running;
+    bool is_prepared, has_store, is_running, slows_down;
     const struct mpitime_sampler *sampler;
     uint64_t period_ns;
     struct mpitime_buffer earlier_threads; /* their ids */
@@ -50,29 +55,34 @@ static struct {
     uint64_t unwalked_periods;
 } sampling;
 
-static void note_recent(uint64_t now, uint16_t frame)
+static void note_recent(uint64_t now, uint16_t frame, unsigned periods)
 {
     mpitime_store_note_latest(now, frame);
     recent.at[recent.count % MOST_RECENT].ticks = now;
     recent.at[recent.count % MOST_RECENT].frame = frame;
+    recent.at[recent.count % MOST_RECENT].periods = (uint16_t)MPITIME_MIN(periods, UINT16_MAX);
     MPITIME_PUBLISH(recent.count, recent.count + 1);
 }
 
-uint16_t mpitime_sampling_pick(uint64_t from, uint64_t to, uint16_t *count)
+struct mpitime_picked mpitime_sampling_pick(uint64_t from, uint64_t to)
 {
     uint64_t newest = MPITIME_ACQUIRE(recent.count);
-    uint16_t frame = 0;
-    *count = 0;
+    struct mpitime_picked picked = {0};
     for (uint64_t age = 1; age <= MPITIME_MIN(newest, MOST_RECENT - 1); age++) {
         uint64_t ticks = recent.at[(newest - age) % MOST_RECENT].ticks;
+        unsigned periods = picked.periods + recent.at[(newest - age) % MOST_RECENT].periods;
         if (ticks < from) {
             break;
         }
-        if (ticks <= to && mpitime_hash_word(ticks ^ to) % ++*count == 0) {
-            frame = recent.at[(newest - age) % MOST_RECENT].frame;
+        if (ticks <= to) {
+            if (mpitime_hash_word(ticks ^ to) % periods >= picked.periods) {
+                picked.frame = recent.at[(newest - age) % MOST_RECENT].frame;
+            }
+            picked.periods = (uint16_t)MPITIME_MIN(periods, UINT16_MAX);
+            picked.samples++;
         }
     }
-    return frame;
+    return picked;
 }
 
 static void take_sample(struct mpitime_sampled_thread *thread, ucontext_t *context,
@@ -105,7 +115,7 @@ static void take_sample(struct mpitime_sampled_thread *thread, ucontext_t *conte
         uint16_t frame = mpitime_store_add(region, flags, &thread->walk->stack, periods);
         is_kept = frame != 0;
         if (is_kept && tree->stored.called_init) {
-            note_recent(now, frame);
+            note_recent(now, frame, periods);
         }
     } else if (tree->stored.called_init && !MPITIME_PEEK(journal->pause.paused)) {
         mpitime_store_add_mpi(periods);
@@ -120,16 +130,27 @@ static void drop_pending_sample(void)
     syscall(SYS_rt_sigtimedwait, &set, NULL, &(struct timespec){0}, sizeof set);
 }
 
+static void count_periods(struct mpitime_sampled_thread *thread, unsigned periods)
+{
+    bool had_enough = thread->periods >= ENOUGH_PERIODS;
+    thread->periods += periods;
+    if (sampling.slows_down && !had_enough && thread->periods >= ENOUGH_PERIODS) {
+        mpitime_store_note_stride(LATER_STRIDE);
+        mpitime_sampled_thread_slow_down(thread, LATER_STRIDE);
+    }
+}
+
 static void on_sample(int number, siginfo_t *signal, void *interrupted)
 {
     (void)number;
     int saved = errno;
     ucontext_t *context = interrupted;
     struct mpitime_sampled_thread *thread = mpitime_sampled_thread();
-    unsigned periods = thread ? sampling.sampler->periods(signal) : 0;
+    unsigned periods = thread ? sampling.sampler->periods(signal) * thread->stride : 0;
     if (periods > 0 && MPITIME_PEEK(mpitime_journal_header()->life.init_end) &&
         MPITIME_PEEK(mpitime_recorder.running)) {
         take_sample(thread, context, periods);
+        count_periods(thread, periods);
         drop_pending_sample();
     }
     if (thread && context->uc_stack.ss_size == 0) {
@@ -173,6 +194,8 @@ static double cpu_seconds(void)
 static int start_sampling(struct mpitime_error *error)
 {
     sampling.period_ns = (uint64_t)(1e9 / mpitime_parameter_number(MPITIME_PARAMETER_SAMPLE_RATE));
+    sampling.slows_down =
+        mpitime_parameter_setting(MPITIME_PARAMETER_SAMPLE_RATE).source == MPITIME_SOURCE_DEFAULT;
     if (!MPITIME_HAS_FIND_OBJECT) {
         mpitime_code_objects_list();
     }

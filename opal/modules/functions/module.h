@@ -13,8 +13,12 @@ void mpitime_sampling_prepare(void);
  * too. */
 struct mpitime_samples *mpitime_sampling_copy(mpitime_view *journal);
 
-/* On the thread that called MPI_Init: one of its samples between two readings of the timer, picked
- * at random among the latest. Returns its frame or 0, and gives the number of all. */
-uint16_t mpitime_sampling_pick(uint64_t from, uint64_t to, uint16_t *count);
+/* Some samples, and the frame of one that was picked at random; or 0. */
+struct mpitime_picked {
+    uint16_t frame, samples, periods;
+};
+
+/* On the thread that called MPI_Init: its latest samples between two readings of the timer. */
+struct mpitime_picked mpitime_sampling_pick(uint64_t from, uint64_t to);
 
 #endif

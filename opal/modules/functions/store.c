@@ -238,6 +238,11 @@ void mpitime_store_note_latest(uint64_t ticks, uint16_t frame)
     MPITIME_POKE(store.samples->latest_ticks, ticks);
 }
 
+void mpitime_store_note_stride(unsigned stride)
+{
+    MPITIME_POKE(store.samples->stride, stride);
+}
+
 void mpitime_store_add_mpi(unsigned periods)
 {
     MPITIME_POKE(store.samples->periods_in_mpi, store.samples->periods_in_mpi + periods);

@@ -27,6 +27,7 @@ uint16_t mpitime_store_add(uint32_t region, unsigned flags, const struct mpitime
 
 /* Only on the thread that called MPI_Init. */
 void mpitime_store_add_mpi(unsigned periods);
+void mpitime_store_note_stride(unsigned stride);
 void mpitime_store_note_latest(uint64_t ticks, uint16_t frame);
 
 void mpitime_store_mark_complete(void);

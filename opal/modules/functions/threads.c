@@ -41,21 +41,36 @@ static void close_source(struct mpitime_sampled_thread *thread)
     }
 }
 
-static void open_source(struct mpitime_sampled_thread *thread)
+static void put_source(struct mpitime_sampled_thread *thread, void *source)
 {
-    if (MPITIME_PEEK(thread->source) || MPITIME_PEEK(thread->holds) ||
-        MPITIME_PEEK(threads.is_stopped) ||
-        __atomic_fetch_add(&thread->openings, 1, __ATOMIC_RELAXED) >= MOST_OPENINGS) {
-        return;
-    }
-    void *source = threads.sampler->open(thread->id, threads.period_ns);
     source = __atomic_exchange_n(&thread->source, source, __ATOMIC_SEQ_CST);
-    if (source) { /* a signal handler has opened one meanwhile */
+    if (source) {
         threads.sampler->close(source);
     }
     if (__atomic_load_n(&threads.is_stopped, __ATOMIC_SEQ_CST) ||
         __atomic_load_n(&thread->holds, __ATOMIC_SEQ_CST)) {
         close_source(thread);
+    }
+}
+
+/* A signal handler may open one meanwhile. */
+static void open_source(struct mpitime_sampled_thread *thread)
+{
+    if (!MPITIME_PEEK(thread->source) && !MPITIME_PEEK(thread->holds) &&
+        !MPITIME_PEEK(threads.is_stopped) &&
+        __atomic_fetch_add(&thread->openings, 1, __ATOMIC_RELAXED) < MOST_OPENINGS) {
+        put_source(thread, threads.sampler->open(thread->id, thread->stride * threads.period_ns));
+    }
+}
+
+void mpitime_sampled_thread_slow_down(struct mpitime_sampled_thread *thread, unsigned stride)
+{
+    void *source = MPITIME_PEEK(thread->source)
+                       ? threads.sampler->open(thread->id, stride * threads.period_ns)
+                       : NULL;
+    if (source) {
+        thread->stride = stride;
+        put_source(thread, source);
     }
 }
 
@@ -180,6 +195,8 @@ void mpitime_sampled_thread_add(pid_t id)
     thread->stack = (stack_t){.ss_sp = mapping + GUARD, .ss_size = STACK};
     thread->walk = (void *)(mapping + GUARD + STACK);
     thread->openings = 0;
+    thread->stride = 1;
+    thread->periods = 0;
     if (id == mpitime_thread_id()) {
         thread->holds = adopt_caller(thread);
     } else { /* it gets its stack in its first sample */

@@ -18,6 +18,8 @@ enum mpitime_hold {
 struct mpitime_sampled_thread {
     pid_t id; /* 0 if the record is free */
     unsigned holds, openings;
+    unsigned stride;  /* the periods between two of its signals */
+    uint64_t periods; /* so far */
     void *source;
     struct mpitime_walk *walk; /* in one mapping with `stack` */
     stack_t stack;
@@ -34,6 +36,9 @@ struct mpitime_sampled_thread *mpitime_sampled_thread(void);
 /* On the thread itself. */
 void mpitime_sampled_thread_hold(struct mpitime_sampled_thread *thread, enum mpitime_hold hold,
                                  bool is_held);
+
+/* On the thread itself. If no new source can be had, the stride stays. */
+void mpitime_sampled_thread_slow_down(struct mpitime_sampled_thread *thread, unsigned stride);
 
 /* Whether an alternate stack has room for the handler. */
 bool mpitime_stack_fits_handler(const stack_t *stack);

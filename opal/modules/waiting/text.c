@@ -314,6 +314,9 @@ static void advise_on(struct mpitime_result *result, struct culprit culprit)
         add_place(&text, " of ", cause);
         mpitime_buffer_text(&text,
                             " within each step, or let ranks wait for each other less often.");
+        mpitime_buffer_text(&text, !*cause->in.name && mpitime_functions_of(result)
+                                       ? " --sample-rate 1000 may name the function."
+                                       : "");
     } else if (cause->kind == MPITIME_CAUSE_BUSY && !mpitime_cpu_time_worst(result)) {
         mpitime_buffer_text(&text, "Give ");
         add_ranks(&text, culprit);

@@ -14,6 +14,10 @@
  * it alive once its descriptor is closed. */
 static void *open_source(pid_t thread, uint64_t period_ns)
 {
+    if (prctl(PR_GET_SECCOMP) > 0) { /* the program may have added a filter since the probe */
+        errno = EPERM;
+        return NULL;
+    }
     struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
                                     .size = sizeof event,
                                     .config = PERF_COUNT_SW_TASK_CLOCK,
