@@ -17,7 +17,7 @@ MPITIME_HOT struct mpitime_node *mpitime_common_enter(enum mpitime_call call)
     return MPITIME_LIKELY(mpitime_observers_see_thread()) ? mpitime_call_enter_quickly(call) : NULL;
 }
 
-/* With `always`, operations are tracked even if no observer is on. */
+/* With `always`, operations are tracked even if no observer is on. See MPITIME_CONTEXT. */
 MPITIME_STEP void mpitime_context_enter(struct mpitime_context *context, enum mpitime_call call,
                                         const void *const *caller, bool always,
                                         struct mpitime_node *node)
@@ -73,8 +73,8 @@ MPITIME_STEP bool mpitime_context_after(struct mpitime_context *context, int res
     return context->took_effect;
 }
 
-/* A common call that has succeeded has this in its wrapper, where that is known. `poll` may be
- * null. */
+/* The wrapper of a common call does this itself once MPI has succeeded, so that the compiler knows
+ * the result. A `poll` may then be remembered. */
 MPITIME_HOT void mpitime_context_finish(struct mpitime_context *context,
                                         const struct mpitime_poll *poll)
 {

@@ -158,7 +158,7 @@ sub write_steps {
     my ($peer) = grep { takes($call, $_) } qw(peer source root);
     printf "    MPITIME_CONTEXT($name, $caller, %s, %s);\n", always_tracks($call) ? 'true' : 'false',
       $is_common ? 'node' : 'NULL';
-    print "    context.has_one = true;\n"       if $is_common && $name !~ /^(Sendrecv|(Wait|Test|Start).)/;
+    print "    context.has_one = true;\n" if $is_common && $name !~ /^(Sendrecv|(Wait|Test|Start).)/;
     print "    context.requests_before = end ? end->before : NULL;\n" if $polls;
     print "    context.comm = comm;\n"          if takes($call, 'comm');
     print "    context.peer = $peer;\n"         if $peer;
@@ -239,6 +239,7 @@ sub write_common_wrapper {
       takes($call, 'done') ? '*done == 0' : '!*flag';
 }
 
+# Observers get their slots as mpitime_observers_add() gives them.
 sub write_inlined_observers {
     my %calls;
     my $slot = 0;

@@ -3,7 +3,7 @@
 #define MPITIME_PMPI_OPERATIONS_H
 
 #include "ompi/comm/bytes.h"
-#include "ompi/pmpi/polls.h"
+#include "ompi/pmpi/steps.h"
 
 #include <stdlib.h>
 

@@ -97,10 +97,12 @@ static void interrupt(void)
     mpitime_polls.is_interrupted = true;
 }
 
-/* Puts its operations back under these handles. */
+/* Puts its operations back under these handles. A probe has none. */
 static void end_interruption(const MPI_Request *requests)
 {
-    mpitime_requests_put_back(polls.taken, requests);
+    if (requests) {
+        mpitime_requests_put_back(polls.taken, requests);
+    }
     polls.taken = NULL;
     mpitime_polls.is_interrupted = false;
 }

@@ -100,17 +100,23 @@ MPITIME_HOT struct mpitime_poll mpitime_test_of(enum mpitime_call call, const vo
                                                 const MPI_Request *requests)
 {
     bool has_any = MPITIME_LIKELY(requests && count > 0);
-    return (struct mpitime_poll){frame,           status, has_any ? (uintptr_t)*requests : 0,
-                                 (uint32_t)count, call,   has_any ? requests : NULL};
+    return (struct mpitime_poll){.frame = frame,
+                                 .status = status,
+                                 .handle = has_any ? (uintptr_t)*requests : 0,
+                                 .whom = (uint32_t)count,
+                                 .call = call,
+                                 .requests = has_any ? requests : NULL};
 }
 
 MPITIME_HOT struct mpitime_poll mpitime_probe_of(enum mpitime_call call, const void *frame,
                                                  const MPI_Status *status, MPI_Comm comm,
                                                  int source, int tag)
 {
-    return (struct mpitime_poll){
-        frame, status, (uintptr_t)comm, (uint64_t)(uint32_t)source << 32 | (uint32_t)tag,
-        call,  NULL};
+    return (struct mpitime_poll){.frame = frame,
+                                 .status = status,
+                                 .handle = (uintptr_t)comm,
+                                 .whom = (uint64_t)(uint32_t)source << 32 | (uint32_t)tag,
+                                 .call = call};
 }
 
 /* The frame is compared first, since only then are the marks on the stack that is in use. */
@@ -209,8 +215,8 @@ MPITIME_HOT void mpitime_polls_add(const struct mpitime_context *context,
     mpitime_polls_set(MPITIME_POLLS_IDLE);
 }
 
-/* The body of a poll's wrapper. `long_way` is the rest of it, and `failed` is tested after the
- * call. NOLINTBEGIN(bugprone-macro-parentheses): the arguments come in their own */
+/* The body of a poll's wrapper, of which `long_way` is the rest. `failed` is tested after the call.
+ * NOLINTBEGIN(bugprone-macro-parentheses): the arguments come in their own */
 #define MPITIME_POLL(name, described, failed, long_way, ...)                                       \
     const struct mpitime_poll poll = described;                                                    \
     if (!mpitime_poll_start(poll, &status)) {                                                      \

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Instruction counts: the callgrind timer, mpitime_instructions_start and _stop, and our own budget.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 load common
 
 setup() {

@@ -37,7 +37,8 @@ static struct {
     bool is_full;
 } steps;
 
-_Thread_local struct mpitime_stack_bounds mpitime_own_stack;
+_Thread_local struct mpitime_stack_bounds mpitime_own_stack
+    __attribute__((tls_model("initial-exec")));
 struct mpitime_recent_site mpitime_recent_sites[1 << MPITIME_RECENT_SITE_BITS]
                                                [MPITIME_RECENT_SITE_WAYS];
 _Static_assert((int)MPITIME_SITE_DEPTH <= MPITIME_MOST_MARKS, "a mark for each caller");
