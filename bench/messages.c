@@ -21,7 +21,10 @@ CASE(wrapped_reduce, REPEATS,
 CASE(bare_reduce, REPEATS,
      PMPI_Allreduce(MPI_IN_PLACE, &message, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_SELF))
 
-/* Three different calls in turn, for which mpitime has no shorter way. */
+/* It is not among the common calls of calls.table. */
+CASE(wrapped_scan, REPEATS, MPI_Scan(MPI_IN_PLACE, &message, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_SELF))
+CASE(bare_scan, REPEATS, PMPI_Scan(MPI_IN_PLACE, &message, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_SELF))
+
 #define EXCHANGE(prefix)                                                                           \
     MPI_Request request;                                                                           \
     prefix##Irecv(&flag, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);                              \
@@ -61,6 +64,7 @@ int main(int argc, char **argv)
         printf("exchange %f\n",
                measure_rounds(FEWER_ROUNDS, wrapped_exchange, bare_exchange).ratio / 3);
         printf("reduce %f\n", measure_rounds(FEWER_ROUNDS, wrapped_reduce, bare_reduce).ratio);
+        printf("scan %f\n", measure_rounds(FEWER_ROUNDS, wrapped_scan, bare_scan).ratio);
     }
     double bare[TRIP_ROUNDS];
     double added[TRIP_ROUNDS];

@@ -94,6 +94,7 @@ sort -k1,2 -k3g figures.txt | awk -v names="${tools[*]}" '
         row("added to MPI_Test, x floor", "test", 0.8, 0.8)
         row("added to MPI_Allreduce, x floor", "reduce", 1.5, 0.7 * median("IPM", "reduce"))
         row("added to each call of an exchange, x floor", "exchange", 1.5, 0.7 * median("IPM", "exchange"))
+        row("added to MPI_Scan, a rarer call, x floor", "scan", 1.5, 0.7 * median("IPM", "scan"))
         row(sprintf("added to a ping-pong of %.0f ns one way, ns", median("basic", "latency")),
             "ping_pong", 0, 0.7 * median("IPM", "ping_pong"))
         row("added to the steps of LAMMPS, %", "lammps", 0.5)
