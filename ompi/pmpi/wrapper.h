@@ -83,13 +83,22 @@ struct mpitime_open_call {
 MPITIME_HOT struct mpitime_node *mpitime_call_enter_quickly(enum mpitime_call call)
 {
     struct mpitime_thread_tree *thread = mpitime_own_tree;
-    if (mpitime_thread_is_hot(thread) && MPITIME_LIKELY(!mpitime_thread_is_in_mpi(thread))) {
-        uint32_t offset = mpitime_call_try_enter(thread, mpitime_bindings[call].hot_key);
-        if (MPITIME_LIKELY(offset)) {
-            return mpitime_thread_node(thread, offset);
-        }
+    if (!mpitime_thread_is_hot(thread)) {
+        return NULL;
     }
-    return NULL;
+    uint32_t key = mpitime_bindings[call].hot_key;
+    uint32_t *recent = &thread->recent_calls[call % MPITIME_COUNT(thread->recent_calls)];
+    uint32_t offset = *recent;
+    struct mpitime_node *node = mpitime_thread_node(thread, offset);
+    if (MPITIME_UNLIKELY(node->key != key || node->parent != thread->stored.current)) {
+        offset = *recent = mpitime_thread_is_in_mpi(thread) ? 0 : mpitime_thread_find(thread, key);
+        node = mpitime_thread_node(thread, offset);
+    }
+    if (MPITIME_UNLIKELY(!offset)) {
+        return NULL;
+    }
+    mpitime_node_open(thread, offset, mpitime_timer_read_inline());
+    return node;
 }
 
 MPITIME_HOT struct mpitime_node *mpitime_call_enter(enum mpitime_call call, const void *caller)

@@ -43,17 +43,8 @@ MPITIME_HOT bool mpitime_thread_is_hot(const struct mpitime_thread_tree *thread)
     return MPITIME_LIKELY(MPITIME_PEEK(thread->slow_flags) == 0);
 }
 
-/* These need a tree that is on the hot path. The first returns the node's offset, or 0 if it
- * declines. Those for an MPI call always read the timer. */
-MPITIME_HOT uint32_t mpitime_call_try_enter(struct mpitime_thread_tree *thread, uint32_t key)
-{
-    uint32_t offset = mpitime_thread_find(thread, key);
-    if (MPITIME_LIKELY(offset)) {
-        mpitime_node_open(thread, offset, mpitime_timer_read_inline());
-    }
-    return offset;
-}
-
+/* These need a tree that is on the hot path. The first is for an MPI call, and always reads the
+ * timer. The second returns the node's offset, or 0 if it declines. */
 MPITIME_HOT bool mpitime_call_try_leave(struct mpitime_thread_tree *thread, uint32_t key)
 {
     uint64_t now = mpitime_timer_read_inline();

@@ -69,6 +69,8 @@ struct mpitime_thread_tree {
     uint64_t polled; /* when its latest MPI call ended, if that was a poll that failed; or 0 */
     uint64_t polls;  /* in a row, with nothing in between */
 
+    uint32_t recent_calls[64]; /* nodes of MPI calls that are in no other, by the call's number */
+
     uint32_t last; /* node */
     uint32_t paths;
     struct mpitime_thread_tree *next_free;

@@ -49,8 +49,9 @@ MPITIME_HOT void mpitime_sites_start(struct mpitime_context *context, size_t slo
     struct mpitime_sites_block *block = mpitime_own_sites;
     if (context->is_timed) {
         context->site = mpitime_site_find(context);
-        block->at[context->site].start = context->start;
-        mpitime_site_note_peers(&block->at[context->site], context);
+        struct mpitime_site_record *site = &block->at[context->site];
+        site->start = context->start;
+        mpitime_site_note_peers(site, context);
     }
     const struct mpitime_operation *first = context->operations;
     if (first && !context->takes_requests && mpitime_operation_is_collective(first)) {
