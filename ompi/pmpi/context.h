@@ -23,14 +23,16 @@ MPITIME_STEP void mpitime_context_enter(struct mpitime_context *context, enum mp
                                         struct mpitime_node *node)
 {
     bool is_observed = MPITIME_IS_COMMON || mpitime_observers_see_thread();
-    *context = (struct mpitime_context){
-        .open = {call, MPITIME_IS_COMMON ? node : mpitime_call_enter(call, *caller)},
-        .caller = !MPITIME_IS_COMMON && mpitime_counted_caller ? mpitime_counted_caller : *caller,
-        .frame = caller,
-        .comm = MPI_COMM_NULL,
-        .peer = MPI_PROC_NULL,
-        .is_observed = is_observed,
-        .is_tracked = is_observed || (always && !mpitime_comm_is_held)};
+    *context = MPITIME_IS_COMMON ? (struct mpitime_context){0} : mpitime_empty_context;
+    context->open.call = call;
+    context->open.node = MPITIME_IS_COMMON ? node : mpitime_call_enter(call, *caller);
+    context->caller =
+        !MPITIME_IS_COMMON && mpitime_counted_caller ? mpitime_counted_caller : *caller;
+    context->frame = caller;
+    context->comm = MPI_COMM_NULL;
+    context->peer = MPI_PROC_NULL;
+    context->is_observed = is_observed;
+    context->is_tracked = is_observed || (always && !mpitime_comm_is_held);
 }
 
 /* Around MPI's part. The second returns whether the call took effect; only then are the arguments

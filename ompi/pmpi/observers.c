@@ -9,6 +9,7 @@
 static const double longest_spin = 400e-9;
 
 struct mpitime_observers mpitime_observers;
+const struct mpitime_context mpitime_empty_context;
 _Thread_local bool mpitime_is_in_io;
 
 void mpitime_observers_add(const struct mpitime_observer *observer)

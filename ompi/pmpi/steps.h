@@ -37,6 +37,9 @@ extern struct mpitime_observers {
     uint64_t in_mpi;    /* ticks, on the main thread */
 } mpitime_observers;
 
+/* Copying this is faster than the string instruction with which gcc clears a context. */
+extern const struct mpitime_context mpitime_empty_context;
+
 extern _Thread_local bool mpitime_is_in_io __attribute__((tls_model("initial-exec")));
 
 /* Calls the function at `offset` of each observer that has it, and keeps errno. */
