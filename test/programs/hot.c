@@ -3,10 +3,14 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #define SEPARATE __attribute__((noinline)) static
 #define INLINED __attribute__((always_inline)) static inline
@@ -29,6 +33,32 @@ static double cpu_seconds(void)
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* While it is set, only a handler runs with a signal blocked. */
+static _Thread_local volatile bool blocks_nothing;
+
+static void refuse_handlers(void)
+{
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    if (blocks_nothing && sigismember(&blocked, SIGURG)) {
+        abort();
+    }
+}
+
+/* UCX and Open MPI replace these too, with functions that take a lock. */
+void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
+{
+    refuse_handlers();
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return (void *)syscall(SYS_mmap, addr, len, prot, flags, fd, offset);
+}
+
+int munmap(void *addr, size_t len)
+{
+    refuse_handlers();
+    return (int)syscall(SYS_munmap, addr, len);
 }
 
 /* Repeats the call for so many seconds of CPU time. */
@@ -156,8 +186,10 @@ int main(int argc, char **argv)
         FOR(0.1, heavy(STEPS / 10))
         MPI_Pcontrol(1);
     } else if (strcmp(name, "halves") == 0) {
+        blocks_nothing = true;
         FOR(strtod(argv[2], NULL), heavy(STEPS))
         FOR(strtod(argv[2], NULL), host(STEPS))
+        blocks_nothing = false;
     } else if (strcmp(name, "mix") == 0) {
         mix(argc > 2 ? strtol(argv[2], NULL, 10) : ROUNDS);
     } else {

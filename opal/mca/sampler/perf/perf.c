@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 /* In user mode only, so no system call is interrupted. The mapping of the event's first page keeps
- * it alive once its descriptor is closed. */
+ * it alive once its descriptor is closed. A signal handler may open and close a source, so mmap()
+ * and munmap() are not called: UCX and Open MPI replace them with functions that take a lock. */
 static void *open_source(pid_t thread, uint64_t period_ns)
 {
     if (prctl(PR_GET_SECCOMP) > 0) { /* the program may have added a filter since the probe */
@@ -33,7 +34,8 @@ static void *open_source(pid_t thread, uint64_t period_ns)
     if (fcntl(descriptor, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, thread}) == 0 &&
         fcntl(descriptor, F_SETSIG, MPITIME_SAMPLE_SIGNAL) == 0 &&
         fcntl(descriptor, F_SETFL, O_ASYNC) == 0) {
-        page = mmap(NULL, 1, PROT_READ, MAP_SHARED, descriptor, 0);
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        page = (void *)syscall(SYS_mmap, NULL, 1L, PROT_READ, MAP_SHARED, descriptor, 0L);
     }
     int failure = errno;
     syscall(SYS_close, descriptor); /* close() is a cancellation point */
@@ -43,7 +45,7 @@ static void *open_source(pid_t thread, uint64_t period_ns)
 
 static void close_source(void *source)
 {
-    munmap(source, 1);
+    syscall(SYS_munmap, source, 1L);
 }
 
 static unsigned periods(const siginfo_t *signal)
