@@ -161,7 +161,9 @@ static void count_samples(struct builder *builder, const struct mpitime_frame *f
     if (entry->line != MPITIME_NONE) {
         mpitime_function_figures(&all->functions, entry->line)->self.mean += seconds;
     }
-    mpitime_function_figures(&all->stacks, entry->stack)->self.mean += seconds;
+    figures = mpitime_function_figures(&all->stacks, entry->stack);
+    figures->self.mean += seconds;
+    figures->samples += frame->samples;
     add_time(builder, innermost, seconds);
     double *times = all->sampling.times;
     all->sampling.samples += frame->samples;

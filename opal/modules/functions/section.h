@@ -16,7 +16,8 @@
 #define MPITIME_CUT_NAME "(callers not known)"
 #define MPITIME_SMALLER_NAME "(smaller)"
 
-/* Over all sampled ranks, also those that never ran it. A line or a stack has only the means. */
+/* Over all sampled ranks, also those that never ran it. A line or a stack has only the means, and a
+ * stack that was built from a journal also its samples. */
 struct mpitime_function_figures {
     struct mpitime_spread self, time;
     double alone; /* the part of `self` in which the rest of an OpenMP team had no work */

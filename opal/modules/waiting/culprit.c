@@ -112,7 +112,9 @@ void mpitime_suspects_start(struct mpitime_suspects *suspects, const struct mpit
     suspects->period = all && all->sampling.rate > 0 ? 1 / all->sampling.rate : 0;
     for (uint32_t path = stack_count; suspects->at && path-- > 0;) {
         suspects->at[path].time += mpitime_function_figures(&all->stacks, path)->self.mean;
+        suspects->at[path].samples += mpitime_function_figures(&all->stacks, path)->samples;
         parent_of(suspects, path)->time += suspects->at[path].time;
+        parent_of(suspects, path)->samples += suspects->at[path].samples;
     }
     for (uint32_t path = 0; suspects->at && path < result->profile.tree.path_count; path++) {
         if (regions[path].suspect != MPITIME_NONE) {
@@ -251,8 +253,11 @@ static void name_extra_work(const struct mpitime_suspects *suspects, struct evid
     }
     double extra = evidence[path].extra;
     double usual = suspects->at[path].sums.usual / others;
+    /* A function that runs late in the job has rarer samples than the run as a whole. */
+    double samples = (double)MPITIME_MAX(suspects->at[path].samples, 1);
+    double period = MPITIME_MAX(suspects->period, evidence[path].time / samples);
     double variance =
-        is_region(suspects, path) ? 0 : (evidence[path].time + usual / others) * suspects->period;
+        is_region(suspects, path) ? 0 : (evidence[path].time + usual / others) * period;
     if (extra > 0 && extra >= least_explained * evidence[whole].extra &&
         extra * extra >= 9 * variance && extra >= suspects->at[path].error) {
         own->name = add_name(suspects, path, names);

@@ -20,6 +20,7 @@ struct mpitime_suspect_sums {
 struct mpitime_suspect {
     struct mpitime_suspect_sums sums;
     double time;
+    uint64_t samples;
     double error; /* of a region whose time is estimated */
     bool is_shared;
     bool calls_mpi; /* by its name */
