@@ -92,10 +92,11 @@ add_snail() {
     [[ $output == fence* && $output == "$without" ]]
 }
 
-@test "on another MPI, the report says what it can't see" {
+@test "on another MPI, the result says what it can't see" {
     needs MPICH
     job 0 mpitime -o r.json mpirun -n 2 "$PROGRAMS/process" plain
-    says 'the steps of MPI_Init and MPI_Finalize are not measured'
+    # The screen leaves it out if start-up is a small part of the job, as it is under a slow launcher.
+    holds r.json '.advice | any(.text | contains("the steps of MPI_Init and MPI_Finalize are not measured"))'
     holds r.json 'row(["MPI_Init", "hwloc_topology_load"]).ranks == 2'
 }
 
