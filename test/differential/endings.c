@@ -34,9 +34,15 @@ static void leave_one_running(void)
     }
 }
 
+/* MPICH's error codes hold a serial number, and not every MPI gives their class after its end. */
+static void finalize(void)
+{
+    fold(MPI_Finalize() != MPI_SUCCESS);
+}
+
 static void succeed(void)
 {
-    fold(MPI_Finalize());
+    finalize();
     say("finalized");
 }
 
@@ -45,7 +51,7 @@ static int finalize_with_any_status(void)
 {
     int status = draw(3) ? PICK(failures) : 0;
     bool chosen = is_chosen();
-    fold(MPI_Finalize());
+    finalize();
     if (chosen) {
         say("finalized");
     }
