@@ -18,7 +18,8 @@ int main(int argc, char **argv)
     FILE *status = fopen("/proc/self/status", "r");
     while (status && fgets(line, sizeof line, status)) {
         if (strncmp(line, "VmHWM:", strlen("VmHWM:")) == 0) {
-            printf("rank: %.6f %s", seconds, line + strlen("VmHWM:"));
+            /* Without its tab, at which mpirun may mix the ranks' lines. */
+            printf("rank: %.6f %ld\n", seconds, strtol(line + strlen("VmHWM:"), NULL, 10));
         }
     }
     return status ? fclose(status) : 1;
