@@ -96,9 +96,10 @@ static void *choose_from_table(const struct mpitime_import *import, struct mpiti
     return hook->next == first ? hook->function : NULL;
 }
 
+/* Of the first three letters, which tell "open" from Open MPI's thousands of "opal_". */
 static unsigned bit_of(const char *name)
 {
-    return *name ? (unsigned char)(37 * name[0] + name[1]) : 0;
+    return *name && name[1] ? (unsigned char)(37 * name[0] + 11 * name[1] + name[2]) : 0;
 }
 
 static void add_to_filter(struct mpitime_hook_set *set, const char *name)
@@ -108,7 +109,7 @@ static void add_to_filter(struct mpitime_hook_set *set, const char *name)
 
 static void make_filter(struct mpitime_hook_set *set)
 {
-    bool has_prefix = set->prefix && strlen(set->prefix) >= 2;
+    bool has_prefix = set->prefix && strlen(set->prefix) >= 3;
     memset(set->filter, has_prefix || set->hooks ? 0 : UINT8_MAX, sizeof set->filter);
     if (has_prefix) {
         add_to_filter(set, set->prefix);
@@ -136,7 +137,7 @@ static bool hook_import(const struct mpitime_import *import, void *context)
     for (const struct mpitime_hook_set *set = passes(wanting->filter, bit) ? wanting->sets : NULL;
          set; set = set->next_for_object) {
         if (!passes(set->filter, bit) ||
-            (set->prefix && strncmp(import->name, set->prefix, strlen(set->prefix)) != 0)) {
+            (set->prefix && !mpitime_name_begins(import->name, set->prefix))) {
             continue;
         }
         void *function =
@@ -153,10 +154,9 @@ static void hook_object(const struct link_map *object, struct mpitime_hook_set *
 {
     struct wanting wanting = {0};
     struct mpitime_hook_set *last = NULL;
-    bool suits = mpitime_hooks_suit(object);
     for (struct mpitime_hook_set *set = sets; set; set = set->next) {
         if (!set->is_due || (is_old && !set->is_new) ||
-            !(set->wants ? set->wants(object, set->context) : suits)) {
+            (set->wants && !set->wants(object, set->context))) {
             continue;
         }
         for (size_t i = 0; i < MPITIME_COUNT(wanting.filter); i++) {
@@ -178,7 +178,9 @@ static void hook_object(const struct link_map *object, struct mpitime_hook_set *
 
 static bool hook_once(const struct link_map *object, void *set)
 {
-    hook_object(object, set, false);
+    if (((const struct mpitime_hook_set *)set)->wants || mpitime_hooks_suit(object)) {
+        hook_object(object, set, false);
+    }
     return false;
 }
 
@@ -212,10 +214,9 @@ static int count_object(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
     struct pass *pass = context;
-    struct link_map object = {.l_name = (char *)info->dlpi_name};
+    const char *name = mpitime_object_name(&(struct link_map){.l_name = (char *)info->dlpi_name});
     for (struct mpitime_hook_set *set = pass->sets; set; set = set->next) {
-        set->is_due =
-            set->is_due || mpitime_object_is_named(&object, (const char *[]){set->library, NULL});
+        set->is_due = set->is_due || mpitime_name_begins(name, set->library);
     }
     pass->count++;
     return false;

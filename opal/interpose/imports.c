@@ -49,7 +49,7 @@ const char *mpitime_object_name(const struct link_map *object)
 bool mpitime_object_is_named(const struct link_map *object, const char *const *beginnings)
 {
     const char *name = mpitime_object_name(object);
-    while (*beginnings && strncmp(name, *beginnings, strlen(*beginnings)) != 0) {
+    while (*beginnings && !mpitime_name_begins(name, *beginnings)) {
         beginnings++;
     }
     return *beginnings;
@@ -126,7 +126,6 @@ bool mpitime_imports_visit(const struct link_map *object, const char *prefix,
     static const intptr_t tables[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
     const Elf64_Sym *symbols = dynamic_address(object, DT_SYMTAB);
     const char *names = dynamic_address(object, DT_STRTAB);
-    size_t prefix_length = strlen(prefix);
     for (size_t table = 0; symbols && names && table < MPITIME_COUNT(tables); table++) {
         const Elf64_Rela *relocations = dynamic_address(object, tables[table][0]);
         size_t count = dynamic_value(object, tables[table][1]) / sizeof *relocations;
@@ -134,8 +133,7 @@ bool mpitime_imports_visit(const struct link_map *object, const char *prefix,
         for (size_t i = first; relocations && i < count; i++) {
             const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
             if (!is_call_slot(ELF64_R_TYPE(relocations[i].r_info)) ||
-                (*prefix && (names[symbol->st_name] != *prefix ||
-                             strncmp(names + symbol->st_name, prefix, prefix_length) != 0))) {
+                !mpitime_name_begins(names + symbol->st_name, prefix)) {
                 continue;
             }
             /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
@@ -278,10 +276,13 @@ static int write_if_inside(struct dl_phdr_info *object, size_t size, void *conte
     (void)size;
     struct writing *writing = context;
     uintptr_t address = (uintptr_t)writing->slot;
+    if (address < object->dlpi_addr) {
+        return false;
+    }
     uintptr_t page = (uintptr_t)getpagesize();
     bool writable = false;
     bool sealed = false;
-    for (size_t i = 0; address >= object->dlpi_addr && i < object->dlpi_phnum; i++) {
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &object->dlpi_phdr[i];
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;
         uintptr_t end = start + segment->p_memsz;

@@ -93,8 +93,11 @@ static bool wants_probes(const struct link_map *object, void *context)
 {
     struct pass *pass = context;
     pass->first = object->l_addr == pass->first ? 0 : pass->first;
+    if (pass->first) {
+        return false;
+    }
     pass->is_pmix = mpitime_object_is_named(object, (const char *[]){"libpmix", NULL});
-    return !pass->first && (pass->is_pmix || mpitime_object_is_mpi(object));
+    return pass->is_pmix || mpitime_object_is_mpi(object);
 }
 
 /* dlsym can't be called while hooks are applied, so slots that need it take a second pass. */
@@ -132,6 +135,7 @@ static void watch(void)
         for (size_t i = 0; i < MPITIME_COUNT(targets); i++) {
             uint32_t bit = filter_bit(targets[i].symbol);
             filter[bit / 64] |= UINT64_C(1) << bit % 64;
+            definitions[i] = dlsym(RTLD_DEFAULT, targets[i].symbol);
         }
         mpitime_frameworks_start();
         probe_objects(0);
