@@ -67,6 +67,14 @@ void mpitime_coarse_consider(const struct mpitime_thread_tree *thread, struct mp
     }
 }
 
+void mpitime_coarse_end(struct mpitime_thread_tree *thread, struct mpitime_node *node)
+{
+    if (node->clock == MPITIME_CLOCK_COARSE) {
+        MPITIME_POKE(node->clock, MPITIME_CLOCK_BOTH);
+        thread->coarse.path = 0;
+    }
+}
+
 MPITIME_HOT bool has_stepped(struct mpitime_thread_tree *thread)
 {
     thread->coarse.is_reading = true;
@@ -87,8 +95,9 @@ __attribute__((noinline, cold)) static uint64_t step_on(struct mpitime_thread_tr
 }
 
 /* For whoever looks at an open call, its start is right to within a step. */
-void mpitime_coarse_open(struct mpitime_thread_tree *thread, uint32_t offset)
+void mpitime_coarse_open(struct mpitime_thread_tree *thread)
 {
+    uint32_t offset = thread->coarse.offset;
     struct mpitime_node *node = mpitime_thread_node(thread, offset);
     MPITIME_POKE(node->start, thread->coarse.ticks);
     MPITIME_PUBLISH(thread->stored.current, offset);
@@ -109,7 +118,9 @@ __attribute__((noinline, cold)) static void add_time(struct mpitime_thread_tree 
     MPITIME_POKE(node->longest,
                  MPITIME_MAX(node->longest, ticks > 2 * step + step / 2 ? ticks : 0));
     MPITIME_PUBLISH(node->total, node->total + ticks);
-    MPITIME_POKE(node->clock, is_watched(node) ? MPITIME_CLOCK_BOTH : node->clock);
+    if (is_watched(node)) {
+        mpitime_coarse_end(thread, node);
+    }
 }
 
 void mpitime_coarse_close(struct mpitime_thread_tree *thread)

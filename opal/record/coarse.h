@@ -16,10 +16,14 @@ enum {
 /* Until this is called, every call is read from the timer. */
 void mpitime_coarse_allow(void);
 
-/* For the hot path. The last is for a region whose calls are a multiple of MPITIME_COARSE_AFTER. */
-void mpitime_coarse_open(struct mpitime_thread_tree *thread, uint32_t offset);
+/* For the hot path. The first opens the node at `coarse.offset`. The last is for a region whose
+ * calls are a multiple of MPITIME_COARSE_AFTER. */
+void mpitime_coarse_open(struct mpitime_thread_tree *thread);
 void mpitime_coarse_close(struct mpitime_thread_tree *thread);
 void mpitime_coarse_consider(const struct mpitime_thread_tree *thread, struct mpitime_node *node);
+
+/* From its next call on, the node is read from the timer. */
+void mpitime_coarse_end(struct mpitime_thread_tree *thread, struct mpitime_node *node);
 
 /* For the slow path: makes the open call an ordinary one. Returns its node. */
 struct mpitime_node *mpitime_coarse_settle(struct mpitime_thread_tree *thread);

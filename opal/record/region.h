@@ -44,7 +44,7 @@ MPITIME_HOT bool mpitime_thread_is_hot(const struct mpitime_thread_tree *thread)
 }
 
 /* These need a tree that is on the hot path. The first is for an MPI call, and always reads the
- * timer. The second returns the node's offset, or 0 if it declines. */
+ * timer. */
 MPITIME_HOT bool mpitime_call_try_leave(struct mpitime_thread_tree *thread, uint32_t key)
 {
     uint64_t now = mpitime_timer_read_inline();
@@ -58,18 +58,23 @@ MPITIME_HOT bool mpitime_call_try_leave(struct mpitime_thread_tree *thread, uint
     return true;
 }
 
-MPITIME_HOT uint32_t mpitime_region_try_enter(struct mpitime_thread_tree *thread, uint32_t key)
+MPITIME_HOT bool mpitime_region_try_enter(struct mpitime_thread_tree *thread, uint32_t key)
 {
-    uint32_t offset = mpitime_thread_find(thread, key);
-    if (MPITIME_UNLIKELY(!offset)) {
-        return 0;
+    uint64_t path = mpitime_thread_path(thread->stored.current, key);
+    if (path != thread->coarse.path) {
+        uint32_t offset = mpitime_thread_find(thread, key);
+        if (MPITIME_UNLIKELY(!offset)) {
+            return false;
+        }
+        if (mpitime_thread_node(thread, offset)->clock != MPITIME_CLOCK_COARSE) {
+            mpitime_node_open(thread, offset, mpitime_timer_read_inline());
+            return true;
+        }
+        thread->coarse.path = path;
+        thread->coarse.offset = offset;
     }
-    if (mpitime_thread_node(thread, offset)->clock == MPITIME_CLOCK_COARSE) {
-        mpitime_coarse_open(thread, offset);
-    } else {
-        mpitime_node_open(thread, offset, mpitime_timer_read_inline());
-    }
-    return offset;
+    mpitime_coarse_open(thread);
+    return true;
 }
 
 MPITIME_HOT bool mpitime_region_try_leave(struct mpitime_thread_tree *thread, uint32_t key)

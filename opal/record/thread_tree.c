@@ -95,9 +95,7 @@ uint32_t mpitime_thread_add(struct mpitime_thread_tree *thread, uint32_t key)
                        (kind == MPITIME_KIND_MPI && thread->stored.current == thread->stored.root);
     uint32_t offset = 0;
     struct mpitime_node *parent = mpitime_thread_node(thread, thread->stored.current);
-    if (parent->clock == MPITIME_CLOCK_COARSE) { /* a parent's time is exact */
-        MPITIME_POKE(parent->clock, MPITIME_CLOCK_BOTH);
-    }
+    mpitime_coarse_end(thread, parent); /* a parent's time is exact */
     if (parent->depth >= MPITIME_MOST_LEVELS) {
         mpitime_recorder_note_limit(MPITIME_LIMIT_LEVELS);
     } else if (thread->paths >= MPITIME_MOST_PATHS + MPITIME_COUNT(thread->stored.excess) &&

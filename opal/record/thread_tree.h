@@ -60,6 +60,8 @@ struct mpitime_thread_tree {
         uint32_t key; /* of the open call if that is timed by the coarse clock; else one that no
                          call has */
         volatile bool is_reading; /* that clock */
+        uint64_t path;   /* of the latest node that was timed by it, if it still is; or 0 */
+        uint32_t offset; /* of that node */
         struct timespec now, seen;
         uint64_t ticks; /* the timer's reading, when that was first seen */
     } coarse;
@@ -98,9 +100,15 @@ static inline struct mpitime_node *mpitime_thread_node(const struct mpitime_thre
     return (struct mpitime_node *)(void *)(thread->base + offset);
 }
 
+/* Tells a node from the others of its tree. */
+static inline uint64_t mpitime_thread_path(uint32_t parent, uint32_t key)
+{
+    return (uint64_t)parent << 32 | key;
+}
+
 static inline uint32_t mpitime_thread_slot(uint32_t parent, uint32_t key)
 {
-    return (uint32_t)(((uint64_t)parent << 32 | key) * MPITIME_HASH_FACTOR >> 40);
+    return (uint32_t)(mpitime_thread_path(parent, key) * MPITIME_HASH_FACTOR >> 40);
 }
 
 /* A plain product spreads the elements of an array of names evenly, where a hash would let some

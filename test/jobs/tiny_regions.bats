@@ -50,9 +50,11 @@ assert rows.time_error.tiny > 0 and rows.time_error.outer == 0'
     done
 }
 
-@test "a hot region that gets a child goes back to the timer" {
+@test "a hot region that gets a child, or whose time is asked for, goes back to the timer" {
+    tiny queries_late
+    has '$tiny.calls == 4000002 and $tiny.estimated'
     tiny nests
-    has '$tiny.calls == 4000000 and $tiny.estimated and ($tiny.call.max | near($own.long; 0.025))
+    has '$tiny.calls == 4000002 and $tiny.estimated and ($tiny.call.max | near($own.long; 0.025))
         and (row(["outer", "tiny", "child"]) | .calls == 1 and (.time.mean | near($own.long; 0.002)))
         and row(["outer", "tiny", "child", "MPI_Barrier"]).calls == 1'
 }

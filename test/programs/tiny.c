@@ -91,9 +91,40 @@ static void enter_child(void)
     MPI_Barrier(MPI_COMM_SELF);
 }
 
+/* By the coarse clock, so short a call takes no time or a whole step. */
+static void require_timer(void)
+{
+    const double least = 100e-6;
+    double before = 0;
+    double after = 0;
+    REQUIRE(mpitime_query("tiny", &before, NULL) == 0);
+    double start = now();
+    MPITIME_BEGIN("tiny");
+    for (double end = now() + 2 * least; now() < end;) {
+    }
+    MPITIME_END("tiny");
+    double most = now() - start + least;
+    REQUIRE(mpitime_query("tiny", &after, NULL) == 0);
+    REQUIRE(after - before > least && after - before < most);
+}
+
 static void nests(void)
 {
     loop(enter_child);
+    require_timer(); /* a site's first call takes the slow path */
+    require_timer();
+}
+
+static void query(void)
+{
+    REQUIRE(mpitime_query("tiny", &(double){0}, NULL) == 0);
+}
+
+static void queries_late(void)
+{
+    loop(query);
+    require_timer(); /* a site's first call takes the slow path */
+    require_timer();
 }
 
 static void pause_long(void)
@@ -131,8 +162,9 @@ static void dies(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        SCENARIO(plain), SCENARIO(shares), SCENARIO(computes), SCENARIO(blocks),
-        SCENARIO(nests), SCENARIO(pauses), SCENARIO(queries),  SCENARIO(dies)};
+        SCENARIO(plain),   SCENARIO(shares), SCENARIO(computes),
+        SCENARIO(blocks),  SCENARIO(nests),  SCENARIO(pauses),
+        SCENARIO(queries), SCENARIO(dies),   SCENARIO(queries_late)};
     MPI_Init(&argc, &argv);
     double start = now();
     MPITIME_BEGIN("outer");
