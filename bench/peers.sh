@@ -91,7 +91,7 @@ sort -k1,2 -k3g figures.txt | awk -v names="${tools[*]}" '
         print ""
         row("clocked region, x floor", "region")
         row("the same with a run-time name, x floor", "made_name")
-        row("added to MPI_Test, x floor", "test", 0.8, 0.8)
+        row("added to MPI_Test, x floor", "test", 1.5, 0.8)
         row("added to MPI_Allreduce, x floor", "reduce", 1.5, 0.7 * median("IPM", "reduce"))
         row("added to each call of an exchange, x floor", "exchange", 1.5, 0.7 * median("IPM", "exchange"))
         row("added to MPI_Scan, a rarer call, x floor", "scan", 1.5, 0.7 * median("IPM", "scan"))
