@@ -15,7 +15,7 @@ struct run {
 
 /* A job's end waits for the kernel's timers. If it started where the last one ended, its time would
  * be rounded to their ticks of up to 10 ms, and always the same way. */
-static void leave_the_tick(void)
+static void vary_the_start(void)
 {
     static long nanoseconds;
     nanoseconds = (nanoseconds + 6180340) % 10000000; /* the golden ratio spreads them evenly */
@@ -24,7 +24,7 @@ static void leave_the_tick(void)
 
 static struct run run(const char *job)
 {
-    leave_the_tick();
+    vary_the_start();
     char command[4096];
     snprintf(command, sizeof command, "exec %s 2>/dev/null", job);
     double start = bench_now();
