@@ -137,7 +137,7 @@ static bool hook_import(const struct mpitime_import *import, void *context)
     for (const struct mpitime_hook_set *set = passes(wanting->filter, bit) ? wanting->sets : NULL;
          set; set = set->next_for_object) {
         if (!passes(set->filter, bit) ||
-            (set->prefix && !mpitime_name_begins(import->name, set->prefix))) {
+            (set->prefix && !mpitime_starts_with(import->name, set->prefix))) {
             continue;
         }
         void *function =
@@ -149,7 +149,8 @@ static bool hook_import(const struct mpitime_import *import, void *context)
     return false;
 }
 
-/* With those of a list of sets that are due; for an old object, only the new ones. */
+/* With those of a list of sets that are due; for an old object, only the new ones. A set without
+ * `wants` is given the object, so the caller must have checked that it suits. */
 static void hook_object(const struct link_map *object, struct mpitime_hook_set *sets, bool is_old)
 {
     struct wanting wanting = {0};
@@ -216,7 +217,7 @@ static int count_object(struct dl_phdr_info *info, size_t size, void *context)
     struct pass *pass = context;
     const char *name = mpitime_object_name(&(struct link_map){.l_name = (char *)info->dlpi_name});
     for (struct mpitime_hook_set *set = pass->sets; set; set = set->next) {
-        set->is_due = set->is_due || mpitime_name_begins(name, set->library);
+        set->is_due = set->is_due || mpitime_starts_with(name, set->library);
     }
     pass->count++;
     return false;

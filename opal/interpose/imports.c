@@ -49,7 +49,7 @@ const char *mpitime_object_name(const struct link_map *object)
 bool mpitime_object_is_named(const struct link_map *object, const char *const *beginnings)
 {
     const char *name = mpitime_object_name(object);
-    while (*beginnings && !mpitime_name_begins(name, *beginnings)) {
+    while (*beginnings && !mpitime_starts_with(name, *beginnings)) {
         beginnings++;
     }
     return *beginnings;
@@ -133,7 +133,7 @@ bool mpitime_imports_visit(const struct link_map *object, const char *prefix,
         for (size_t i = first; relocations && i < count; i++) {
             const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
             if (!is_call_slot(ELF64_R_TYPE(relocations[i].r_info)) ||
-                !mpitime_name_begins(names + symbol->st_name, prefix)) {
+                !mpitime_starts_with(names + symbol->st_name, prefix)) {
                 continue;
             }
             /* NOLINTNEXTLINE(performance-no-int-to-ptr) */

@@ -6,15 +6,6 @@
 
 #include <link.h>
 
-/* Most names differ in their first letters, where a call of strncmp takes ten times as long. */
-static inline bool mpitime_name_begins(const char *name, const char *beginning)
-{
-    while (*beginning && *beginning == *name) {
-        beginning++, name++;
-    }
-    return !*beginning;
-}
-
 /* The loaded object that holds `address`, or null. The caller must know that it stays loaded. */
 struct link_map *mpitime_object_at(const void *address);
 

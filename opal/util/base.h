@@ -70,4 +70,13 @@ void *mpitime_allocate(size_t count, size_t size);
 /* If there has been a shortage, says so, once. */
 void mpitime_shortage_tell(void);
 
+/* It spares the calls of strlen and strncmp, since hooks ask this of every import. */
+static inline bool mpitime_starts_with(const char *text, const char *start)
+{
+    while (*start && *start == *text) {
+        start++, text++;
+    }
+    return !*start;
+}
+
 #endif

@@ -88,11 +88,6 @@ const char *mpitime_io_mpi_call(void)
                : NULL;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static bool ends_with(const char *text, const char *end)
 {
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
@@ -103,8 +98,8 @@ static bool is_left_out(const char *path)
 {
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash : path;
-    return starts_with(path, "/proc/") || starts_with(path, "/sys/") ||
-           starts_with(path, "/dev/") || starts_with(path, "/memfd:") ||
+    return mpitime_starts_with(path, "/proc/") || mpitime_starts_with(path, "/sys/") ||
+           mpitime_starts_with(path, "/dev/") || mpitime_starts_with(path, "/memfd:") ||
            (mpitime_io_mpi_call() && (strstr(name, ".locktest.") || strstr(name, ".shfp.") ||
                                       ends_with(name, ".lock") || ends_with(name, ".sm")));
 }

@@ -38,16 +38,12 @@ void mpitime_sites_take_unwinder(void *walk, void *address)
     }
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Whether it is C++'s own wrapping of a lock, as std::mutex::lock is in an unoptimized build. */
 static bool is_helper(const char *function)
 {
-    bool is_standard = starts_with(function, "_ZNSt") && !starts_with(function, "_ZNSt6thread");
-    return strstr(function, "__gthread_") || starts_with(function, "_ZSt4lock") ||
+    bool is_standard =
+        mpitime_starts_with(function, "_ZNSt") && !mpitime_starts_with(function, "_ZNSt6thread");
+    return strstr(function, "__gthread_") || mpitime_starts_with(function, "_ZSt4lock") ||
            strstr(function, "__glibcxx_rwlock") ||
            (is_standard && (strstr(function, "mutex") || strstr(function, "condition_variable") ||
                             strstr(function, "__condvar")));
@@ -55,11 +51,12 @@ static bool is_helper(const char *function)
 
 static const char *name_start(const struct mpitime_symbol *symbol)
 {
-    if (starts_with(symbol->file, "libgomp") || starts_with(symbol->function, "gomp_")) {
+    if (mpitime_starts_with(symbol->file, "libgomp") ||
+        mpitime_starts_with(symbol->function, "gomp_")) {
         return "OpenMP worker";
     }
-    if (starts_with(symbol->file, "libstdc++") ||
-        starts_with(symbol->function, "execute_native_thread")) {
+    if (mpitime_starts_with(symbol->file, "libstdc++") ||
+        mpitime_starts_with(symbol->function, "execute_native_thread")) {
         return "std::thread";
     }
     return *symbol->function ? symbol->function : symbol->file;
